@@ -1,0 +1,45 @@
+"""The names that generated modules import. Modules already generated rely on each one."""
+
+import functools
+import warnings
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+from .builder import NodeBuilder
+from .dtypes import DTypeLike
+from .kinds import TensorValue
+from .package import LazyNames, Package
+from .spec import ArgSpec, AttrSpec, OpSpec
+
+__all__ = [
+    "ArgSpec",
+    "AttrSpec",
+    "DTypeLike",
+    "LazyNames",
+    "NodeBuilder",
+    "OpSpec",
+    "Package",
+    "ShapeLike",
+    "TensorValue",
+    "deprecated",
+]
+
+ShapeLike: TypeAlias = Sequence[int | None] | None
+
+if TYPE_CHECKING:
+    from typing_extensions import deprecated
+else:
+
+    def deprecated(message):
+        """PEP 702's decorator, which the standard library has only from Python 3.13."""
+
+        def decorate(function):
+            @functools.wraps(function)
+            def warn_and_call(*args, **kwargs):
+                warnings.warn(message, DeprecationWarning, stacklevel=2)
+                return function(*args, **kwargs)
+
+            warn_and_call.__deprecated__ = message
+            return warn_and_call
+
+        return decorate

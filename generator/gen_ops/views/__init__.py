@@ -1,0 +1,1 @@
+"""Decides every name, annotation, literal and docstring, for templates to place."""
