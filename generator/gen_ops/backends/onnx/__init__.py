@@ -1,0 +1,23 @@
+"""Builds ONNX models: inside `with Model() as m:`, calls add nodes to `m`."""
+
+from typing import TypeAlias
+
+from ...runtime import dtypes
+from .. import missing_engine
+
+try:
+    import onnx
+    from numpy.typing import ArrayLike
+except ModuleNotFoundError as error:
+    raise missing_engine(error, "onnx") from None
+
+from .model import Model, NoModel
+from .structure import Value
+
+__all__ = ["DTypeLike", "Model", "Tensor", "TensorLike", "Value", "backend"]
+
+DTypeLike: TypeAlias = dtypes.DTypeLike | int
+Tensor: TypeAlias = Value
+TensorLike: TypeAlias = Value | onnx.TensorProto | ArrayLike
+
+backend = NoModel()

@@ -1,0 +1,99 @@
+"""Dtypes, tensors and attrs as ONNX's messages."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import onnx
+from onnx import AttributeProto, TensorProto, TypeProto, helper, numpy_helper
+
+from ...runtime.dtypes import ANY, parse_dtype
+from ...runtime.spec import AttrSpec
+from ..arrays import to_array
+
+Shape = Sequence[int | str | None] | None
+
+DTYPES = {
+    number: name
+    for spelling, number in TensorProto.DataType.items()
+    if (name := parse_dtype(spelling))
+}
+NUMBERS = {name: number for number, name in DTYPES.items()}
+
+ATTRIBUTE_TYPES = {
+    "string": "STRING",
+    "int": "INT",
+    "float": "FLOAT",
+    "tensor": "TENSOR",
+    "func": "GRAPH",
+    "sparse_tensor": "SPARSE_TENSOR",
+    "type_proto": "TYPE_PROTO",
+}
+"""The attr kinds that ONNX has. It stores the others as ints."""
+
+
+def _number(dtype: str) -> int:
+    if dtype not in NUMBERS:
+        raise TypeError(f"ONNX has no dtype {dtype}")
+    return NUMBERS[dtype]
+
+
+def type_proto(dtype: str, shape: Shape = None) -> TypeProto:
+    """`shape` is that of the tensors, however deep they lie."""
+    container, _, inside = dtype.removesuffix(")").partition("(")
+    if container == "seq":
+        return helper.make_sequence_type_proto(type_proto(inside, shape))
+    if container == "optional":
+        return helper.make_optional_type_proto(type_proto(inside, shape))
+    if container == "map":
+        key, _, value = inside.partition(", ")
+        return helper.make_map_type_proto(_number(key), type_proto(value, shape))
+    sizes = None if shape is None else [None if size == -1 else size for size in shape]
+    if container == "sparse_tensor":
+        return helper.make_sparse_tensor_type_proto(_number(inside), sizes)
+    return TypeProto() if dtype == ANY else helper.make_tensor_type_proto(_number(dtype), sizes)
+
+
+def dtype_of_type(proto: TypeProto) -> str:
+    kind = proto.WhichOneof("value")
+    if kind == "sequence_type":
+        name = f"seq({dtype_of_type(proto.sequence_type.elem_type)})"
+    elif kind == "optional_type":
+        name = f"optional({dtype_of_type(proto.optional_type.elem_type)})"
+    elif kind == "map_type":
+        key = DTYPES.get(proto.map_type.key_type)
+        name = f"map({key}, {dtype_of_type(proto.map_type.value_type)})"
+    elif kind == "sparse_tensor_type":
+        name = f"sparse_tensor({DTYPES.get(proto.sparse_tensor_type.elem_type)})"
+    else:
+        name = DTYPES.get(proto.tensor_type.elem_type, ANY)
+    return parse_dtype(name) or ANY
+
+
+def tensor_proto(value: Any, dtype: str = ANY) -> TensorProto:
+    if isinstance(value, TensorProto):
+        if dtype in (ANY, DTYPES.get(value.data_type)):
+            return TensorProto.FromString(value.SerializeToString())
+        value = numpy_helper.to_array(value)
+    return numpy_helper.from_array(to_array(value, dtype))
+
+
+def _item(value: Any, kind: str) -> Any:
+    if kind == "type":
+        return _number(value)
+    if kind == "tensor":
+        return tensor_proto(value)
+    if kind == "type_proto" and isinstance(value, str):
+        return type_proto(parse_dtype(value) or value)
+    return int(value) if kind == "bool" else value
+
+
+def attribute(attr: AttrSpec, value: Any) -> AttributeProto:
+    """Typed by its declaration, since an empty list or a whole float would mislead."""
+    kind, is_list = attr.kind, attr.is_list
+    if kind == "shape" and not is_list and value is not None:
+        kind, is_list, value = "int", True, [-1 if size is None else size for size in value]
+    stored = getattr(onnx.AttributeProto, ATTRIBUTE_TYPES.get(kind, "INT") + "S" * is_list)
+    value = [_item(item, kind) for item in value] if is_list else _item(value, kind)
+    return helper.make_attribute(attr.name, value, attr_type=stored)

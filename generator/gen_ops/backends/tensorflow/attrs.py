@@ -1,0 +1,111 @@
+"""Attr values in the two forms that TensorFlow takes: Python objects and protos."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import tensorflow as tf  # type: ignore[import-untyped, unused-ignore]
+
+from ...runtime.kinds import TensorValue, split_type
+from ...runtime.node import Node
+
+_FIELDS = {"string": "s", "int": "i", "float": "f", "bool": "b"}
+
+
+@functools.cache
+def dtype_named(name: str) -> Any:
+    return tf.as_dtype(name)
+
+
+@functools.cache
+def _number_of(dtype: str) -> int:
+    return int(dtype_named(dtype).as_datatype_enum)
+
+
+def _shape_list(shape: tuple[int | None, ...] | None) -> list[int | None] | None:
+    return None if shape is None else list(shape)
+
+
+def _registered(function: Any) -> Any:
+    if hasattr(function, "add_to_graph"):
+        function.add_to_graph()
+    return function
+
+
+def eager_form(attr_type: str) -> Callable[[Any], Any] | None:
+    """What turns a value into the form for eager calls; None if it has that already."""
+    kind, is_list = split_type(attr_type)
+    forms: dict[str, Callable[[Any], Any]]
+    forms = {"type": _number_of, "shape": _shape_list, "func": _registered}
+    form = forms.get(kind)
+    if not is_list:
+        return form
+    return list if form is None else lambda items: [form(item) for item in items]
+
+
+def tensor_value(proto: Any) -> TensorValue:
+    array = tf.make_ndarray(proto)
+    return TensorValue(tf.as_dtype(proto.dtype).name, array.shape, tuple(array.ravel().tolist()))
+
+
+def from_proto(proto: Any, attr_type: str) -> Any:
+    """An AttrValue as the runtime holds it."""
+    kind, is_list = split_type(attr_type)
+    readers: dict[str, Callable[[Any], Any]] = {
+        "type": lambda number: tf.as_dtype(number).name,
+        "shape": lambda p: None if p.unknown_rank else tuple(tf.TensorShape(p).as_list()),
+        "tensor": tensor_value,
+    }
+    read = readers.get(kind, lambda value: value)
+    field = getattr(proto.list if is_list else proto, _FIELDS.get(kind, kind))
+    return tuple(map(read, field)) if is_list else read(field)
+
+
+def to_proto(value: Any, attr_type: str, node: Node, graph: Any) -> Any:
+    kind, is_list = split_type(attr_type)
+    field = _FIELDS.get(kind, kind)
+    if is_list:
+        items = [_field_value(item, kind, node, graph) for item in value]
+        return tf.compat.v1.AttrValue(list={field: items})
+    return tf.compat.v1.AttrValue(**{field: _field_value(value, kind, node, graph)})
+
+
+def _field_value(value: Any, kind: str, node: Node, graph: Any) -> Any:
+    if kind == "string":
+        return value.encode() if isinstance(value, str) else value
+    if kind == "type":
+        return _number_of(value)
+    if kind == "shape":
+        return tf.TensorShape(value).as_proto()
+    if kind == "tensor":
+        if isinstance(value, TensorValue):
+            return tf.make_tensor_proto(list(value.values), dtype_named(value.dtype), value.shape)
+        # An op such as Const states the dtype of its tensor in another attr.
+        dtype = node.attrs["dtype"] if "dtype" in node.spec._type_attr else None
+        data = value.numpy() if hasattr(value, "numpy") else value
+        return tf.make_tensor_proto(data, dtype and dtype_named(dtype))
+    if kind == "func" and not isinstance(value, tf.compat.v1.NameAttrList):
+        value.add_to_graph(graph)
+        return tf.compat.v1.NameAttrList(name=value.name)
+    return value
+
+
+def concrete(function: Any, node: Node, param: str, backend: Any) -> Any:
+    """Traces a Python function over the op's list of inputs, as `If` and `While` call it."""
+    if hasattr(function, "add_to_graph") or not callable(function):
+        return function
+    lists = [v for arg, v in zip(node.spec.inputs, node.inputs) if arg.is_mixed]
+    problem = "its arguments are not known"
+    if len(lists) == 1:
+        specs = [tf.TensorSpec(None, tensor.dtype) for tensor in lists[0]]
+        with backend:
+            traced = tf.function(lambda *a: function(*a)).get_concrete_function(*specs)
+        if not traced.captured_inputs:
+            return traced
+        problem = "it uses tensors from outside, which must be among the op's inputs"
+    raise TypeError(
+        f"{node.spec.function}(): {param} cannot be traced, as {problem}; "
+        "pass tf.function(f).get_concrete_function(...)"
+    )

@@ -1,0 +1,1 @@
+"""Turns an engine's own description of its ops into YAML."""
