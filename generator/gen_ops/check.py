@@ -18,7 +18,9 @@ def check(library: Library, problems: Problems) -> Library:
     for op in library.ops:
         first = ops.setdefault(op.key, op)
         if first is not op:
-            message = f"op {op.key!r} is defined twice; to change an op, use 'overrides'"
+            message = (
+                f"op {op.key!r} is defined twice; to change an op, use 'overrides'"
+            )
             problems.error(op.place(), message, first.place())
         for key in MEMBER_KEYS:
             _check_unique(getattr(op, key), key[:-1], problems)
@@ -64,7 +66,9 @@ def _check_length(op: Op, arg: Arg, problems: Problems) -> None:
     attr = op.attr(arg.count)
     if attr is None:
         ints = [attr.name for attr in op.attrs if attr.type == "int"]
-        message = f"count must name an int attr, and {op.name} has no attr {arg.count!r}"
+        message = (
+            f"count must name an int attr, and {op.name} has no attr {arg.count!r}"
+        )
         message += hint(arg.count, ints)
     elif attr.type not in ("int", BROKEN):
         message = f"count must name an int attr, but {attr.name!r} is {attr.type}"
@@ -84,7 +88,9 @@ def _check_minimum(attr: Attr, problems: Problems) -> None:
         message = f"minimum applies to an int or a list's length, not to {attr.type}"
         problems.error(attr.place("minimum"), message)
     elif attr.minimum < 0:
-        problems.error(attr.place("minimum"), "a list's minimum length cannot be negative")
+        problems.error(
+            attr.place("minimum"), "a list's minimum length cannot be negative"
+        )
 
 
 def check_default(attr: Attr, problems: Problems) -> None:
@@ -111,10 +117,14 @@ def check_arg_order(op: Op, problems: Problems) -> None:
     inputs = [arg.name for arg in op.inputs]
     unknown = [name for name in op.arg_order if name not in inputs]
     for name in unknown:
-        near = hint(name, inputs, {a.rename_to: a.name for a in op.inputs if a.rename_to})
+        near = hint(
+            name, inputs, {a.rename_to: a.name for a in op.inputs if a.rename_to}
+        )
         problems.error(place, f"arg_order: {op.name} has no input {name!r}{near}")
     for name in [] if unknown else inputs:
         count = op.arg_order.count(name)
         if count != 1:
             fault = "repeats" if count else "leaves out"
-            problems.error(place, f"arg_order must list each input once, but {fault} {name!r}")
+            problems.error(
+                place, f"arg_order must list each input once, but {fault} {name!r}"
+            )

@@ -27,7 +27,9 @@ _EXAMPLES = """examples:
 exit status: 0 fine; 1 stale output or a breaking change; 2 bad input or usage"""
 
 
-def _command(commands: Any, name: str, summary: str, example: str) -> argparse.ArgumentParser:
+def _command(
+    commands: Any, name: str, summary: str, example: str
+) -> argparse.ArgumentParser:
     parser: argparse.ArgumentParser = commands.add_parser(
         name,
         help=summary,
@@ -44,8 +46,12 @@ def _add_paths(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help=summary)
 
 
-def _add_output(parser: argparse.ArgumentParser, summary: str, required: bool = True) -> None:
-    parser.add_argument("-o", "--output", type=Path, metavar="DIR", required=required, help=summary)
+def _add_output(
+    parser: argparse.ArgumentParser, summary: str, required: bool = True
+) -> None:
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="DIR", required=required, help=summary
+    )
 
 
 def _add_check(parser: argparse.ArgumentParser) -> None:
@@ -60,13 +66,33 @@ def _add_generate(commands: Any) -> None:
     _add_output(parser, "the package's folder", required=False)
     add, switch = parser.add_argument, argparse.BooleanOptionalAction
     add("--backend", metavar="B", help="numpy, tensorflow, onnx or your.module:object")
-    add("--library", dest="libraries", action="append", metavar="SO", help="an op library to load, relative to the package; repeatable")
+    add(
+        "--library",
+        dest="libraries",
+        action="append",
+        metavar="SO",
+        help="an op library to load, relative to the package; repeatable",
+    )
     add("--positional-attrs", action=switch, help="let callers give attrs by position")
-    add("--templates", type=Path, metavar="DIR", help="templates that extend the built-in ones")
-    add("--standalone", action=switch, help="copy the runtime and backend into the package")
+    add(
+        "--templates",
+        type=Path,
+        metavar="DIR",
+        help="templates that extend the built-in ones",
+    )
+    add(
+        "--standalone",
+        action=switch,
+        help="copy the runtime and backend into the package",
+    )
     _add_check(parser)
     add("--no-cache", action="store_true", help="neither read nor write the cache")
-    add("--depfile", type=Path, metavar="FILE", help="list the inputs for Make, Ninja or CMake")
+    add(
+        "--depfile",
+        type=Path,
+        metavar="FILE",
+        help="list the inputs for Make, Ninja or CMake",
+    )
 
 
 def _add_import(commands: Any) -> None:
@@ -75,14 +101,40 @@ def _add_import(commands: Any) -> None:
     engines = parent.add_subparsers(dest="engine", required=True, metavar="ENGINE")
     example = "import tensorflow kernels.so -o opdefs"
     tensorflow = _command(engines, "tensorflow", "import TensorFlow ops", example)
-    tensorflow.add_argument("sources", nargs="*", type=Path, metavar="SOURCE", help="an op library or an OpList (default: the installed TensorFlow's ops)")
-    tensorflow.add_argument("--api-defs", action="append", default=[], type=Path, metavar="DIR", help="api_def_*.pbtxt files to apply; repeatable, later ones win")
+    tensorflow.add_argument(
+        "sources",
+        nargs="*",
+        type=Path,
+        metavar="SOURCE",
+        help="an op library or an OpList (default: the installed TensorFlow's ops)",
+    )
+    tensorflow.add_argument(
+        "--api-defs",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="DIR",
+        help="api_def_*.pbtxt files to apply; repeatable, later ones win",
+    )
     example = "import onnx --domain ai.onnx --domain com.microsoft -o opdefs"
     onnx = _command(engines, "onnx", "import ONNX and onnxruntime ops", example)
     onnx.add_argument("--opset", type=int, metavar="N", help="default: the newest")
-    onnx.add_argument("--domain", dest="domains", action="append", default=[], metavar="D", help="default: ai.onnx; repeatable")
+    onnx.add_argument(
+        "--domain",
+        dest="domains",
+        action="append",
+        default=[],
+        metavar="D",
+        help="default: ai.onnx; repeatable",
+    )
     for parser in (tensorflow, onnx):
-        parser.add_argument("--only", action="append", default=[], metavar="GLOB", help="keep the ops whose names match; repeatable")
+        parser.add_argument(
+            "--only",
+            action="append",
+            default=[],
+            metavar="GLOB",
+            help="keep the ops whose names match; repeatable",
+        )
         _add_output(parser, "the folder for the YAML")
 
 
@@ -101,10 +153,14 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     summary = "list changes, and whether they break callers or stored graphs"
     diff = _command(commands, "diff", summary, "diff main:opdefs opdefs")
     for side in ("old", "new"):
-        diff.add_argument(side, metavar=side.upper(), help="a file, a folder or REV:path in git")
+        diff.add_argument(
+            side, metavar=side.upper(), help="a file, a folder or REV:path in git"
+        )
     diff.add_argument("--format", choices=("text", "json"), default="text")
 
-    docs = _command(commands, "docs", "write a Markdown reference", "docs -o docs/reference")
+    docs = _command(
+        commands, "docs", "write a Markdown reference", "docs -o docs/reference"
+    )
     _add_paths(docs)
     _add_output(docs, "the folder for the pages")
     _add_check(docs)
@@ -114,7 +170,9 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     show.add_argument("op", metavar="OP", help="its engine name or Python name")
     _add_paths(show)
 
-    _command(commands, "schema", "print the format's JSON Schema", "schema > ops.schema.json")
+    _command(
+        commands, "schema", "print the format's JSON Schema", "schema > ops.schema.json"
+    )
     _command(commands, "init", "start a project in this folder", "init")
     return parser, list(commands.choices)
 

@@ -13,28 +13,42 @@ from .write import replace_files
 
 
 def _escape(path: Path) -> str:
-    return re.sub(r"[ #]", r"\\\g<0>", Path(display(path)).as_posix()).replace("$", "$$")
+    return re.sub(r"[ #]", r"\\\g<0>", Path(display(path)).as_posix()).replace(
+        "$", "$$"
+    )
 
 
-def _dependencies(target: Target, output: Path, project_file: Path | None) -> list[Path]:
+def _dependencies(
+    target: Target, output: Path, project_file: Path | None
+) -> list[Path]:
     found = find_definitions(target.paths)
     # A folder's time changes when a file is added to it.
-    found += [folder for path in target.paths if path.is_dir() for folder in walk(path)[0]]
+    found += [
+        folder for path in target.paths if path.is_dir() for folder in walk(path)[0]
+    ]
     if target.templates:
         folders, files = walk(target.templates)
         found += folders + files
     found += filter(None, (project_file, black_settings(output)[0]))
-    return [path for path in found if not path.resolve().is_relative_to(output.resolve())]
+    return [
+        path for path in found if not path.resolve().is_relative_to(output.resolve())
+    ]
 
 
-def write_depfile(path: Path, targets: Iterable[Target], project_file: Path | None) -> None:
+def write_depfile(
+    path: Path, targets: Iterable[Target], project_file: Path | None
+) -> None:
     """One rule per package, whose `__init__.py` stands for it."""
     rules = []
     everything: dict[str, None] = {}
     for target in targets:
         assert target.output is not None
-        needed = dict.fromkeys(map(_escape, _dependencies(target, target.output, project_file)))
-        rules.append(" \\\n  ".join([_escape(target.output / "__init__.py") + ":", *needed]))
+        needed = dict.fromkeys(
+            map(_escape, _dependencies(target, target.output, project_file))
+        )
+        rules.append(
+            " \\\n  ".join([_escape(target.output / "__init__.py") + ":", *needed])
+        )
         everything.update(needed)
     # An empty rule for each keeps Make going when that file has been deleted.
     data = os.fsencode("\n".join([*rules, *(f"{name}:" for name in everything), ""]))

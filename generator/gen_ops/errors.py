@@ -114,7 +114,9 @@ class Problems:
         self.errors: list[Problem] = []
         self.warnings: list[Problem] = []
 
-    def error(self, place: Place | None, message: str, other: Place | None = None) -> None:
+    def error(
+        self, place: Place | None, message: str, other: Place | None = None
+    ) -> None:
         self.errors.append(Problem(message, place, "error", other))
 
     def warn(self, place: Place | None, message: str) -> None:
@@ -132,7 +134,9 @@ def _position(problem: Problem) -> tuple[str, int, int]:
     return (place.source.name, place.line, place.column) if place else ("", 0, 0)
 
 
-def hint(word: str, choices: Iterable[str], synonyms: Mapping[str, str] | None = None) -> str:
+def hint(
+    word: str, choices: Iterable[str], synonyms: Mapping[str, str] | None = None
+) -> str:
     """The end of a message about an unknown `word`: its near miss, or a short list."""
     choices = list(choices)
     known = {**{choice.lower(): choice for choice in choices}, **(synonyms or {})}

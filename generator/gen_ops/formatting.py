@@ -58,22 +58,26 @@ class Formatter:
     @cached_property
     def _mode(self) -> black.Mode:
         import black
-        from black.mode import Preview
+        from black.mode import Preview, TargetVersion
 
         option = self._settings.get
         try:
             versions = option("target-version") or ["py311"]
             return black.Mode(
-                target_versions={black.TargetVersion[v.upper()] for v in versions},
+                target_versions={TargetVersion[v.upper()] for v in versions},
                 line_length=option("line-length", DEFAULT_WIDTH),
                 string_normalization=not option("skip-string-normalization"),
                 magic_trailing_comma=not option("skip-magic-trailing-comma"),
                 preview=bool(option("preview")),
                 unstable=bool(option("unstable")),
-                enabled_features={Preview[f] for f in option("enable-unstable-feature", ())},
+                enabled_features={
+                    Preview[f] for f in option("enable-unstable-feature", ())
+                },
             )
         except KeyError as error:
-            raise failure(f"[tool.black]: this version of black does not know {error}") from None
+            raise failure(
+                f"[tool.black]: this version of black does not know {error}"
+            ) from None
 
 
 def joined(rendered: str) -> str:

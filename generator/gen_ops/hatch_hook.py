@@ -21,7 +21,9 @@ class GenOpsHook(BuildHookInterface):  # type: ignore[type-arg]
         try:
             # No cache: builds often run in a fresh folder that is never seen again.
             targets = find_project(Path(self.root)).targets or (Target(),)
-            reports = [finish(False) for finish in [plan(t, cache=False) for t in targets]]
+            reports = [
+                finish(False) for finish in [plan(t, cache=False) for t in targets]
+            ]
         except GenOpsError as error:
             raise SystemExit(str(error)) from None
         for report in reports:

@@ -17,7 +17,10 @@ _AFFIXES = ("description_prefix", "description_suffix")
 
 
 def merge(
-    library: Library, overrides: Iterable[Override], problems: Problems, complete: bool = True
+    library: Library,
+    overrides: Iterable[Override],
+    problems: Problems,
+    complete: bool = True,
 ) -> Library:
     """Applies `overrides` in order. Unless `complete`, an unknown op is no error."""
     ops = {op.key: op for op in library.ops}
@@ -33,7 +36,9 @@ def merge(
         if len(matches) == 1:
             ops[matches[0]] = apply(ops[matches[0]], override, problems)
         elif matches:
-            problems.error(place, f"{name!r} could be {' or '.join(matches)}; add 'domain'")
+            problems.error(
+                place, f"{name!r} could be {' or '.join(matches)}; add 'domain'"
+            )
         elif complete:
             problems.error(place, f"no op {key!r} to override{hint(key, ops)}")
     return Library(tuple(ops.values()), library.descriptions)
@@ -69,7 +74,9 @@ def _merge_members(
         member = members.get(name)
         if member is None:
             renamed = {m.rename_to: m.name for m in members.values() if m.rename_to}
-            message = f"{op.name} has no {key[:-1]} {name!r}{hint(name, members, renamed)}"
+            message = (
+                f"{op.name} has no {key[:-1]} {name!r}{hint(name, members, renamed)}"
+            )
             problems.error(override["places"].get("name"), message)
             continue
         changes = _changes(member, override)
@@ -97,4 +104,6 @@ def _forget_earlier_renames(op: Op, override: Mapping[str, Any]) -> Op:
         if "rename_to" in change and change["name"] == member.name
         if member.rename_to and member.rename_to not in engine_names
     }
-    return op.with_texts(lambda text: rename_in_text(text, outdated)) if outdated else op
+    return (
+        op.with_texts(lambda text: rename_in_text(text, outdated)) if outdated else op
+    )

@@ -116,7 +116,10 @@ class Op(Named):
     def with_texts(self, change: Callable[[str], str]) -> Op:
         """The op with `change` applied to each of its texts."""
         members: dict[str, Any] = {
-            key: tuple(replace(m, description=change(m.description)) for m in getattr(self, key))
+            key: tuple(
+                replace(m, description=change(m.description))
+                for m in getattr(self, key)
+            )
             for key in MEMBER_KEYS
         }
         return replace(

@@ -10,7 +10,14 @@ from . import cache as memories
 from .errors import Source, failure
 from .settings import DEFAULT_WIDTH, Target, backend_problem, black_settings
 from .sources import display, read_definitions, read_source, walk
-from .write import PACKAGE, Report, owned_files, refuse_foreign, synchronise, with_header
+from .write import (
+    PACKAGE,
+    Report,
+    owned_files,
+    refuse_foreign,
+    synchronise,
+    with_header,
+)
 
 StrPath = str | os.PathLike[str]
 
@@ -64,7 +71,9 @@ def plan(target: Target, cache: bool) -> Callable[[bool], Report]:
     if cache:
         memory = memories.recall(output, memories.digest_tools(black))
     everything = (*sources, *custom.values())
-    inputs = memories.digest([repr(target), *(p for s in everything for p in (s.name, s.data))])
+    inputs = memories.digest(
+        [repr(target), *(p for s in everything for p in (s.name, s.data))]
+    )
     if inputs == memory.inputs:
         present = owned_files(output, PACKAGE)
         if memories.digest_files(present) == memory.outputs:
@@ -87,7 +96,9 @@ def plan(target: Target, cache: bool) -> Callable[[bool], Report]:
     def finish(check: bool) -> Report:
         report = synchronise(output, files, PACKAGE, check)
         if cache and not check:
-            outputs = memories.digest_files({n: with_header(t, PACKAGE) for n, t in files.items()})
+            outputs = memories.digest_files(
+                {n: with_header(t, PACKAGE) for n, t in files.items()}
+            )
             latest = memory.tools, inputs, outputs, op_count, warnings, formatter.used
             memories.remember(output, memories.Memory(*latest))
         return report._replace(warnings=warnings, op_count=op_count)

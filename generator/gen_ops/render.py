@@ -57,7 +57,9 @@ class Templates:
                 except jinja2.TemplateSyntaxError as error:
                     problems.error(Place(source, error.lineno), str(error.message))
         problems.raise_errors()
-        mentioned = {c.value for tree in trees.values() for c in tree.find_all(nodes.Const)}
+        mentioned = {
+            c.value for tree in trees.values() for c in tree.find_all(nodes.Const)
+        }
         for name, tree in trees.items():
             if name in built_in:
                 self._check_blocks(name, tree, problems)
@@ -65,15 +67,21 @@ class Templates:
                 message = f"nothing uses a template of this name{hint(name, built_in)}"
                 problems.error(Place(self._custom[name]), message)
         if self._custom and not trees:
-            problems.error(None, f"the templates folder holds none of {', '.join(built_in)}")
+            problems.error(
+                None, f"the templates folder holds none of {', '.join(built_in)}"
+            )
         problems.raise_errors()
 
-    def _check_blocks(self, name: str, tree: nodes.Template, problems: Problems) -> None:
+    def _check_blocks(
+        self, name: str, tree: nodes.Template, problems: Problems
+    ) -> None:
         parent = tree.find(nodes.Extends)
         extended = getattr(parent and parent.template, "value", None)
         source = self._custom[name]
         if parent is not None and extended == name:
-            message = f"a template cannot extend itself; extend {BUILT_IN_PREFIX + name!r}"
+            message = (
+                f"a template cannot extend itself; extend {BUILT_IN_PREFIX + name!r}"
+            )
             problems.error(Place(source, parent.lineno), message)
         elif extended == BUILT_IN_PREFIX + name:
             known = list(self._environment.get_template(BUILT_IN_PREFIX + name).blocks)

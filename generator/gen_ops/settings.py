@@ -42,7 +42,12 @@ _SETTINGS: dict[str, type] = {
     "templates": str,
     "standalone": bool,
 }
-_MISTAKEN_FOR = {"sources": "paths", "inputs": "paths", "out": "output", "package": "output"}
+_MISTAKEN_FOR = {
+    "sources": "paths",
+    "inputs": "paths",
+    "out": "output",
+    "package": "output",
+}
 _BLACK_SETTINGS: dict[str, type] = {
     "line-length": int,
     "target-version": list,
@@ -52,14 +57,21 @@ _BLACK_SETTINGS: dict[str, type] = {
     "unstable": bool,
     "enable-unstable-feature": list,
 }
-_NOUNS = {list: "a list of strings", str: "a string", bool: "true or false", int: "a number"}
+_NOUNS = {
+    list: "a list of strings",
+    str: "a string",
+    bool: "true or false",
+    int: "a number",
+}
 
 
 def backend_problem(backend: str) -> str | None:
     module, _, name = backend.partition(":")
     if backend in BUILT_IN or all(w.isidentifier() for w in (*module.split("."), name)):
         return None
-    return f"unknown backend {backend!r}{hint(backend, [*BUILT_IN, 'your.module:object'])}"
+    return (
+        f"unknown backend {backend!r}{hint(backend, [*BUILT_IN, 'your.module:object'])}"
+    )
 
 
 def _project_files(start: Path) -> Iterator[tuple[Path, Source, dict[str, Any]]]:
@@ -75,7 +87,9 @@ def _project_files(start: Path) -> Iterator[tuple[Path, Source, dict[str, Any]]]
                 position = map(int, re.findall(r"\d+", where))
                 if "\\" in message or "hex" in message:
                     message += "; write paths with forward slashes"
-                raise failure(f"invalid TOML: {message}", Place(source, *position)) from None
+                raise failure(
+                    f"invalid TOML: {message}", Place(source, *position)
+                ) from None
             yield file, source, tools if isinstance(tools, dict) else {}
         if (folder / ".git").exists():
             return
@@ -110,7 +124,9 @@ def find_project(start: Path) -> Project:
 def _project(file: Path, source: Source, table: Any) -> Project:
     rows = table.get("targets", []) if isinstance(table, dict) else None
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
-        message = "write [tool.gen-ops] once, and [[tool.gen-ops.targets]] for each target"
+        message = (
+            "write [tool.gen-ops] once, and [[tool.gen-ops.targets]] for each target"
+        )
         raise failure(message, source.find(r"\[.*gen-ops"))
     problems = Problems()
     common = {key: value for key, value in table.items() if key != "targets"}
@@ -121,7 +137,11 @@ def _project(file: Path, source: Source, table: Any) -> Project:
 
 
 def _target(
-    base: Target, table: Mapping[str, Any], folder: Path, source: Source, problems: Problems
+    base: Target,
+    table: Mapping[str, Any],
+    folder: Path,
+    source: Source,
+    problems: Problems,
 ) -> Target:
     changes: dict[str, Any] = {}
     for key, value in table.items():

@@ -54,20 +54,28 @@ def analyse(sources: Iterable[Source], target: Target) -> Analysis:
 
 
 def package_files(
-    api: Api, target: Target, custom: Mapping[str, Source], style: Style, formatter: Formatter
+    api: Api,
+    target: Target,
+    custom: Mapping[str, Source],
+    style: Style,
+    formatter: Formatter,
 ) -> dict[str, str]:
     """The text of every file in the package, by path."""
     templates = Templates(custom)
     engine = engine_view(target.backend, target.libraries, target.standalone, style)
     with without_collector():
         modules = [module_view(name, api, style) for name in api.modules]
-        rendered = {m.path: templates.render("module.py.jinja", module=m) for m in modules}
+        rendered = {
+            m.path: templates.render("module.py.jinja", module=m) for m in modules
+        }
     rendered[f"{ENGINE_MODULE}.py"] = templates.render("engine.py.jinja", engine=engine)
     files = {"py.typed": ""}
     for path, text in rendered.items():
         if custom:
             templates.check_python(path, joined(text))
-        files[path] = formatter.whole(joined(text)) if custom else formatter.pieces(text)
+        files[path] = (
+            formatter.whole(joined(text)) if custom else formatter.pieces(text)
+        )
     if target.standalone:
         files.update(_runtime_copy(style, formatter))
     return files
@@ -77,7 +85,18 @@ def _runtime_copy(style: Style, formatter: Formatter) -> dict[str, str]:
     home = Path(__file__).parent
     parts = [home / "runtime", home / "backends/__init__.py"]
     parts += [home / "backends" / name for name in style.traits.files]
-    paths = [file for part in parts for file in (part.glob("*.py") if part.is_dir() else [part])]
-    texts = {path.relative_to(home).as_posix(): path.read_text("utf-8") for path in paths}
-    texts["__init__.py"] = '"""A copy of the gen-ops runtime, for this package alone."""\n'
-    return {f"{STANDALONE_PACKAGE}/{name}": formatter.clean(text) for name, text in texts.items()}
+    paths = [
+        file
+        for part in parts
+        for file in (part.glob("*.py") if part.is_dir() else [part])
+    ]
+    texts = {
+        path.relative_to(home).as_posix(): path.read_text("utf-8") for path in paths
+    }
+    texts["__init__.py"] = (
+        '"""A copy of the gen-ops runtime, for this package alone."""\n'
+    )
+    return {
+        f"{STANDALONE_PACKAGE}/{name}": formatter.clean(text)
+        for name, text in texts.items()
+    }

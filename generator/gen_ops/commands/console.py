@@ -18,7 +18,9 @@ _LABEL = re.compile(r"^(\S.*?: )(error|warning|note):", re.MULTILINE)
 def say(message: str) -> None:
     """Prints a diagnostic, in colour if a terminal shows it."""
     if sys.stderr.isatty() and not os.environ.get("NO_COLOR"):
-        message = _LABEL.sub(lambda m: f"{m[1]}\x1b[{_COLOURS[m[2]]}m{m[2]}:\x1b[0m", message)
+        message = _LABEL.sub(
+            lambda m: f"{m[1]}\x1b[{_COLOURS[m[2]]}m{m[2]}:\x1b[0m", message
+        )
     print(message, file=sys.stderr)
 
 

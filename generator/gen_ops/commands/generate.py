@@ -18,10 +18,14 @@ _FLAGS = ("backend", "libraries", "positional_attrs", "templates", "standalone")
 
 def run(options: argparse.Namespace) -> int:
     project = find_project(Path.cwd())
-    flags = {key: value for key in _FLAGS if (value := getattr(options, key)) is not None}
+    flags = {
+        key: value for key in _FLAGS if (value := getattr(options, key)) is not None
+    }
     if "libraries" in flags:
         flags["libraries"] = tuple(flags["libraries"])
-    targets = [t._replace(**flags) for t in select(project, options.paths, options.output)]
+    targets = [
+        t._replace(**flags) for t in select(project, options.paths, options.output)
+    ]
     _refuse_shared_output(targets)
     plans, problems = [], Problems()
     # Every target is checked before any is written.
@@ -41,4 +45,6 @@ def _refuse_shared_output(targets: list[Target]) -> None:
     outputs = [target.output.resolve() for target in targets if target.output]
     for output in outputs:
         if outputs.count(output) > 1:
-            raise failure(f"two targets have the output {display(output)}; give each its own")
+            raise failure(
+                f"two targets have the output {display(output)}; give each its own"
+            )

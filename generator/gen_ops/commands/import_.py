@@ -24,7 +24,9 @@ def _read(options: argparse.Namespace, problems: Problems) -> list[Module]:
     if options.engine == "onnx":
         from ..importers import onnx
 
-        return onnx.import_modules(options.domains, options.opset, options.only, problems)
+        return onnx.import_modules(
+            options.domains, options.opset, options.only, problems
+        )
 
     for path in (*options.sources, *options.api_defs):
         path.stat()  # a wrong path should not have to wait for TensorFlow

@@ -13,15 +13,21 @@ def _resolved(paths: Sequence[Path]) -> set[Path]:
     return {path.resolve() for path in paths}
 
 
-def select(project: Project, paths: Sequence[Path], output: Path | None = None) -> list[Target]:
+def select(
+    project: Project, paths: Sequence[Path], output: Path | None = None
+) -> list[Target]:
     """The project's targets that `paths` and `output` pick, or else one made from them."""
     targets = list(project.targets)
     if output is not None:
-        targets = [t for t in targets if t.output and t.output.resolve() == output.resolve()]
+        targets = [
+            t for t in targets if t.output and t.output.resolve() == output.resolve()
+        ]
     elif paths:
         targets = [t for t in targets if _resolved(t.paths) == _resolved(paths)]
     return [
-        target._replace(paths=tuple(paths) or target.paths, output=output or target.output)
+        target._replace(
+            paths=tuple(paths) or target.paths, output=output or target.output
+        )
         for target in targets or [project.shared]
     ]
 

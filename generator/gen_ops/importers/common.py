@@ -36,7 +36,10 @@ def chosen(name: str, only: Sequence[str]) -> bool:
 
 
 def convert_all(
-    definitions: Iterable[Any], convert: Callable[[Any], Op], only: Sequence[str], problems: Problems
+    definitions: Iterable[Any],
+    convert: Callable[[Any], Op],
+    only: Sequence[str],
+    problems: Problems,
 ) -> list[Op]:
     """The chosen ops in a stable order. Each definition has a `name`."""
     ops = []
@@ -49,10 +52,14 @@ def convert_all(
     return ops
 
 
-def check_patterns(only: Sequence[str], names: Sequence[str], problems: Problems) -> None:
+def check_patterns(
+    only: Sequence[str], names: Sequence[str], problems: Problems
+) -> None:
     for pattern in only:
         if not any(chosen(name, [pattern]) for name in names):
-            problems.error(None, f"--only {pattern!r} matches no op{hint(pattern, names)}")
+            problems.error(
+                None, f"--only {pattern!r} matches no op{hint(pattern, names)}"
+            )
 
 
 def short_float(value: float) -> float:
@@ -61,7 +68,9 @@ def short_float(value: float) -> float:
         return math.nan if math.isnan(value) else value
     for digits in range(1, 10):
         short = float(f"{value:.{digits}g}")
-        if abs(short) <= 3.4028235e38 and struct.pack("f", short) == struct.pack("f", value):
+        if abs(short) <= 3.4028235e38 and struct.pack("f", short) == struct.pack(
+            "f", value
+        ):
             return short
     return value
 
@@ -80,16 +89,22 @@ def plain_value(value: Any) -> Any:
     return value
 
 
-def write_modules(modules: Sequence[Module], output: Path, problems: Problems, tell: Tell) -> Report:
+def write_modules(
+    modules: Sequence[Module], output: Path, problems: Problems, tell: Tell
+) -> Report:
     problems.raise_errors()
     count = sum(len(module.ops) for module in modules)
     if not count:
         reasons = "".join(f"\n{warning}" for warning in problems.warnings)
         raise failure(f"there are no ops to import{reasons}")
     tell(f"writing {count:,} ops")
-    files = {f"{m.name}.yaml": dump(m.name, m.ops, m.description) for m in modules if m.ops}
+    files = {
+        f"{m.name}.yaml": dump(m.name, m.ops, m.description) for m in modules if m.ops
+    }
     # What an engine accepts is not always valid here, and must not be written then.
-    sources = [Source(name, with_header(text, IMPORTED)) for name, text in files.items()]
+    sources = [
+        Source(name, with_header(text, IMPORTED)) for name, text in files.items()
+    ]
     with without_collector():
         check(load(sources, problems).library, problems)
     problems.raise_errors()

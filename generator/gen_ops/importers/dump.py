@@ -42,7 +42,9 @@ class _Dumper(yaml.SafeDumper):
 
     def tensor(self, tensor: TensorValue) -> yaml.Node:
         values = tuple(str(v) if isinstance(v, complex) else v for v in tensor.values)
-        return self.inline(_Inline(dtype=tensor.dtype, shape=tensor.shape, values=values))
+        return self.inline(
+            _Inline(dtype=tensor.dtype, shape=tensor.shape, values=values)
+        )
 
 
 _Dumper.add_representer(str, _Dumper.text)
@@ -65,11 +67,17 @@ def _fields(value: Named, record: Record) -> Any:
     if record.shorthand and list(fields) == ["name"]:
         return fields["name"]
     is_short = len(re.sub("['\"]", "", repr(fields))) <= _FLOW_WIDTH
-    return _Inline(fields) if is_short and record is not OP and "description" not in fields else fields
+    return (
+        _Inline(fields)
+        if is_short and record is not OP and "description" not in fields
+        else fields
+    )
 
 
 def _dump(data: object) -> str:
-    text = yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=_WIDTH)
+    text = yaml.dump(
+        data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=_WIDTH
+    )
     return text.removesuffix("...\n")
 
 

@@ -39,7 +39,9 @@ def load(sources: Iterable[Source], problems: Problems) -> Definitions:
             fields = None if node.is_null else read_record(node, DOCUMENT, problems)
             if fields is None:
                 continue
-            module = fields.get("module") or PurePath(source.name).stem.replace(".", "_")
+            module = fields.get("module") or PurePath(source.name).stem.replace(
+                ".", "_"
+            )
             if fields.get("description"):
                 descriptions.setdefault(module, []).append(fields["description"])
             where = {"module": fields["places"].get("module", node)}
@@ -89,5 +91,7 @@ def _attr(fields: Fields, problems: Problems) -> Attr:
             else:
                 typed[key] = values.default(node, declared, optional)
         except values.Invalid as invalid:
-            problems.error(invalid.node, f"{key} of {fields['name']!r}: {invalid.message}")
+            problems.error(
+                invalid.node, f"{key} of {fields['name']!r}: {invalid.message}"
+            )
     return Attr(**typed)

@@ -46,7 +46,9 @@ class Record:
     """Keys that exist only in the record that this one overrides."""
 
     def hint(self, word: str) -> str:
-        others = {old: name for name, key in self.keys.items() for old in key.mistaken_for}
+        others = {
+            old: name for name, key in self.keys.items() for old in key.mistaken_for
+        }
         return hint(word, self.keys, others)
 
     def override(self, title: str, **changes: Key) -> Record:
@@ -77,7 +79,9 @@ def _dotted(noun: str) -> Scalar:
 def _visibility(node: Node) -> str:
     word = values.text(node).strip()
     if word.lower() not in VISIBILITIES:
-        raise values.Invalid(node, f"unknown visibility {word!r}{hint(word, VISIBILITIES)}")
+        raise values.Invalid(
+            node, f"unknown visibility {word!r}{hint(word, VISIBILITIES)}"
+        )
     return word.lower()
 
 
@@ -106,7 +110,9 @@ _ATTR_TYPES = (*KINDS, *(f"list({kind})" for kind in KINDS))
 
 NAME = Scalar(_name, _TEXT_SCHEMA)
 TEXT = Scalar(lambda node: tidy(values.text(node)), _TEXT_SCHEMA)
-FLAG = Scalar(values.flag, {"anyOf": [{"type": "boolean"}, _any_case("yes", "no", "on", "off")]})
+FLAG = Scalar(
+    values.flag, {"anyOf": [{"type": "boolean"}, _any_case("yes", "no", "on", "off")]}
+)
 INTEGER = Scalar(values.integer, {"type": "integer"})
 TYPED = Scalar(lambda node: node, {})
 """Kept as a node until the attr's type is known."""
@@ -124,7 +130,9 @@ ARG = Record(
             True,
             ("type_attr", "type_list_attr", "dtype"),
         ),
-        "count": Key(NAME, "The `int` attr that is this list's length.", True, ("number_attr",)),
+        "count": Key(
+            NAME, "The `int` attr that is this list's length.", True, ("number_attr",)
+        ),
         "variadic": Key(FLAG, "A list whose length no attr records.", True),
         "optional": Key(FLAG, "It may be absent.", True, ("required",)),
         "ref": Key(FLAG, "A mutable reference.", True, ("is_ref",)),
@@ -150,7 +158,10 @@ ATTR = Record(
             ("allowed_values", "enum", "choices"),
         ),
         "minimum": Key(
-            INTEGER, "The least value of an int, or length of a list.", True, ("has_minimum", "min")
+            INTEGER,
+            "The least value of an int, or length of a list.",
+            True,
+            ("has_minimum", "min"),
         ),
         "optional": Key(FLAG, "`None` leaves it unset.", True, ("required",)),
         "default": Key(TYPED, "The value if none is given.", False, ("default_value",)),
@@ -163,7 +174,10 @@ ATTR = Record(
 ENDPOINT = Record(
     "an endpoint",
     {
-        "name": Key(_dotted("a function's name"), "A function name; `a.b.Name` puts it in module `a.b`."),
+        "name": Key(
+            _dotted("a function's name"),
+            "A function name; `a.b.Name` puts it in module `a.b`.",
+        ),
         "deprecated": Key(FLAG, "Calls under this name warn."),
     },
     shorthand=True,
@@ -172,16 +186,30 @@ ENDPOINT = Record(
 OP = Record(
     "an op",
     {
-        "name": Key(NAME, "The engine's name for the op.", False, ("graph_op_name", "op_type")),
-        "domain": Key(Scalar(values.text, _TEXT_SCHEMA), "The engine's namespace for the op."),
-        "version": Key(INTEGER, "The version of the domain that defines it so.", True, ("since_version", "opset")),
-        "stateful": Key(FLAG, "It has effects beyond its outputs.", True, ("is_stateful",)),
+        "name": Key(
+            NAME, "The engine's name for the op.", False, ("graph_op_name", "op_type")
+        ),
+        "domain": Key(
+            Scalar(values.text, _TEXT_SCHEMA), "The engine's namespace for the op."
+        ),
+        "version": Key(
+            INTEGER,
+            "The version of the domain that defines it so.",
+            True,
+            ("since_version", "opset"),
+        ),
+        "stateful": Key(
+            FLAG, "It has effects beyond its outputs.", True, ("is_stateful",)
+        ),
         "visibility": Key(
             Scalar(_visibility, _any_case(*VISIBILITIES)),
             "`hidden` gives a leading `_`; `skip` generates nothing.",
         ),
         "endpoints": Key(
-            ListOf(ENDPOINT), "The function's name, then its aliases.", False, ("endpoint", "aliases", "rename_to")
+            ListOf(ENDPOINT),
+            "The function's name, then its aliases.",
+            False,
+            ("endpoint", "aliases", "rename_to"),
         ),
         "deprecated": Key(
             Scalar(_message, _TEXT_SCHEMA),
@@ -192,9 +220,15 @@ OP = Record(
         "summary": Key(TEXT, "The first line of the docstring."),
         "description": _DESCRIPTION,
         "arg_order": Key(ListOf(NAME), "Every input's engine name, in Python's order."),
-        "inputs": Key(ListOf(ARG), "In the engine's order.", True, ("in_arg", "input_arg", "args")),
-        "outputs": Key(ListOf(ARG), "In the engine's order.", True, ("out_arg", "output_arg")),
-        "attrs": Key(ListOf(ATTR), "Settings fixed for each call.", True, ("attr", "attributes")),
+        "inputs": Key(
+            ListOf(ARG), "In the engine's order.", True, ("in_arg", "input_arg", "args")
+        ),
+        "outputs": Key(
+            ListOf(ARG), "In the engine's order.", True, ("out_arg", "output_arg")
+        ),
+        "attrs": Key(
+            ListOf(ATTR), "Settings fixed for each call.", True, ("attr", "attributes")
+        ),
     },
 )
 
@@ -213,10 +247,18 @@ OVERRIDE = OP.override(
 DOCUMENT = Record(
     "a definitions file",
     {
-        "module": Key(_dotted("a module name"), "The ops' Python module. By default, the file's stem."),
+        "module": Key(
+            _dotted("a module name"),
+            "The ops' Python module. By default, the file's stem.",
+        ),
         "description": Key(TEXT, "The module's docstring."),
         "ops": Key(ListOf(OP), "Op definitions.", False, ("op",)),
-        "overrides": Key(ListOf(OVERRIDE), "API changes to ops defined in any file.", False, ("api_defs",)),
+        "overrides": Key(
+            ListOf(OVERRIDE),
+            "API changes to ops defined in any file.",
+            False,
+            ("api_defs",),
+        ),
     },
     required=(),
 )

@@ -47,7 +47,9 @@ class Node(Place):
 
     __slots__ = ("keys", "plain", "tag", "value")
 
-    def __init__(self, source: Source, event: Any, value: Any, plain: bool = False) -> None:
+    def __init__(
+        self, source: Source, event: Any, value: Any, plain: bool = False
+    ) -> None:
         mark = event.start_mark
         self.source = source
         self.line = mark.line + 1
@@ -129,7 +131,9 @@ class _Composer:
             node = Node(self._source, event, event.value, event.implicit[0])
             self._weight += len(event.value)
         elif depth >= MAX_DEPTH:
-            raise self._refuse(event, f"nesting is deeper than the limit of {MAX_DEPTH}")
+            raise self._refuse(
+                event, f"nesting is deeper than the limit of {MAX_DEPTH}"
+            )
         else:
             if anchor is not None:
                 self._anchors[anchor] = None

@@ -19,7 +19,9 @@ def read_record(node: Node, record: Record, problems: Problems) -> Fields | None
     if record.shorthand and type(given) is str:
         given = {"name": node}
     if type(given) is not dict:
-        wanted = f"{record.title}: a mapping with keys such as {next(iter(record.keys))!r}"
+        wanted = (
+            f"{record.title}: a mapping with keys such as {next(iter(record.keys))!r}"
+        )
         if not record.required:
             wanted = "a mapping with the key 'ops' or 'overrides'"
         problems.error(node, values.unexpected(node, wanted).message)
@@ -48,7 +50,9 @@ def read_record(node: Node, record: Record, problems: Problems) -> Fields | None
 
 def _unknown_key(name: str, record: Record) -> str:
     if name in record.fixed:
-        return f"{name!r} is a fact about the engine's op, so an override cannot change it"
+        return (
+            f"{name!r} is a fact about the engine's op, so an override cannot change it"
+        )
     if name[0:1].isspace() or "\xa0" in name:
         return f"the key {name!r} holds a no-break space; use plain spaces"
     return f"unknown key {name!r} in {record.title}{record.hint(name)}"

@@ -16,7 +16,14 @@ from .nodes import Node
 
 MAX_TENSOR_VALUES = 65_536
 
-_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_FLAGS = {
+    "true": True,
+    "yes": True,
+    "on": True,
+    "false": False,
+    "no": False,
+    "off": False,
+}
 _DECIMAL = re.compile(r"[-+]?[0-9_]+")
 _DOTTED_SPECIAL = re.compile(r"^([-+]?)\.(inf|nan)$", re.IGNORECASE)
 _LIST_TYPE = re.compile(r"list\s*\((.*)\)", re.DOTALL)
@@ -32,7 +39,7 @@ class Invalid(Exception):
 
 
 def unexpected(node: Node, wanted: str) -> Invalid:
-    found = {list: "a list", dict: "a mapping"}.get(type(node.value))
+    found = {"list": "a list", "dict": "a mapping"}.get(type(node.value).__name__)
     found = found or (reprlib.repr(node.value) if node.value else "nothing")
     return Invalid(node, f"expected {wanted}, not {found}")
 
@@ -52,9 +59,13 @@ def items(node: Node, wanted: str = "a list") -> list[Node]:
 def text(node: Node) -> str:
     if type(node.value) is not str:
         problem = unexpected(node, "text").message
-        raise Invalid(node, f"{problem}; quote text that starts with a bracket or has ': '")
+        raise Invalid(
+            node, f"{problem}; quote text that starts with a bracket or has ': '"
+        )
     if node.is_binary:
-        raise Invalid(node, "expected text; only a string attr's values can be !!binary")
+        raise Invalid(
+            node, "expected text; only a string attr's values can be !!binary"
+        )
     return node.value
 
 
@@ -105,14 +116,20 @@ def flag(node: Node) -> bool:
 
 
 def dtype_hint(word: str, others: tuple[str, ...] = ()) -> str:
-    return hint(word.lower().removeprefix("dt_"), (*others, *FAMILY), {**SPELLINGS, "int": "int32"})
+    return hint(
+        word.lower().removeprefix("dt_"),
+        (*others, *FAMILY),
+        {**SPELLINGS, "int": "int32"},
+    )
 
 
 def dtype(node: Node) -> str:
     written = _scalar(node, "a dtype")
     name = parse_dtype(written)
     if name is None:
-        raise Invalid(node, f"unknown dtype {reprlib.repr(written)}{dtype_hint(written)}")
+        raise Invalid(
+            node, f"unknown dtype {reprlib.repr(written)}{dtype_hint(written)}"
+        )
     return name
 
 
@@ -162,7 +179,9 @@ def tensor(node: Node) -> TensorValue:
         raise unexpected(node, "a tensor: {dtype, shape, values}")
     for key in fields:
         if key not in TENSOR_KEYS:
-            raise Invalid(node.keys[key], f"unknown key {key!r}{hint(key, TENSOR_KEYS)}")
+            raise Invalid(
+                node.keys[key], f"unknown key {key!r}{hint(key, TENSOR_KEYS)}"
+            )
     for key in TENSOR_KEYS:
         if key not in fields:
             raise Invalid(node, f"a tensor needs {key!r}")
@@ -196,7 +215,9 @@ _READERS: dict[str | None, Callable[[Node], Any]] = {
 def _item(node: Node, kind: str) -> Any:
     reader = _READERS.get(KINDS[kind].written_as)
     if reader is None:
-        raise Invalid(node, f"{KINDS[kind].noun} cannot be a default; use 'optional: true'")
+        raise Invalid(
+            node, f"{KINDS[kind].noun} cannot be a default; use 'optional: true'"
+        )
     return reader(node)
 
 
@@ -211,7 +232,9 @@ def default(node: Node, declared: str, optional: bool) -> Any:
             "'optional: true' and no default, and quote a string such as ''",
         )
     if is_list:
-        return tuple(_item(item, kind) for item in items(node, f"a list for {declared}"))
+        return tuple(
+            _item(item, kind) for item in items(node, f"a list for {declared}")
+        )
     return _item(node, kind)
 
 

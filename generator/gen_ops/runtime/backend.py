@@ -5,7 +5,7 @@ from __future__ import annotations
 import abc
 import contextlib
 import importlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
@@ -108,7 +108,7 @@ class Forwarder(Backend):
 
 
 def default_backend(spec: OpSpec) -> Backend:
-    backend = spec.package and spec.package.backend
+    backend = spec.package.backend if spec.package else None
     if backend is None:
         raise RuntimeError(
             f"{spec.function}(): no backend is chosen. Call it inside "
@@ -132,7 +132,9 @@ def find_backend(backend: Backend | str) -> Backend:
             )
         found = getattr(importlib.import_module(module, __package__), name)
     if not isinstance(found, Backend):
-        raise TypeError(f"a backend is an instance of {__package__}.Backend, not {found!r}")
+        raise TypeError(
+            f"a backend is an instance of {__package__}.Backend, not {found!r}"
+        )
     return found
 
 
@@ -140,8 +142,6 @@ def find_backend(backend: Backend | str) -> Backend:
 def use(backend: _Chosen) -> contextlib.AbstractContextManager[_Chosen]: ...
 @overload
 def use(backend: str) -> contextlib.AbstractContextManager[Backend]: ...
-@contextlib.contextmanager
-def use(backend: Backend | str) -> Iterator[Backend]:
+def use(backend: Backend | str) -> contextlib.AbstractContextManager[Backend]:
     """Sends the calls of this thread or task to `backend` for the length of a `with`."""
-    with find_backend(backend) as chosen:
-        yield chosen
+    return find_backend(backend)

@@ -106,7 +106,9 @@ class _Call:
             wanted = one_of(attr.allowed)
         else:
             return
-        raise ValueError(must_be(self.spec, f"the length of {arg.param}", wanted, length))
+        raise ValueError(
+            must_be(self.spec, f"the length of {arg.param}", wanted, length)
+        )
 
     def settle_dtypes(self, slots: list[_Slot]) -> None:
         """Tensors fix dtypes first; Python values then follow them."""

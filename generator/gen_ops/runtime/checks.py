@@ -49,7 +49,9 @@ def attr_check(spec: OpSpec, attr: AttrSpec) -> Callable[[Any], Any]:
         if value is None and attr.optional:
             return UNSET
         try:
-            result = tuple(map(accept, as_items(value))) if is_list else accept(value)
+            result: Any = (
+                tuple(map(accept, as_items(value))) if is_list else accept(value)
+            )
         except TypeError:
             raise TypeError(must_be(spec, attr.param, wanted, value)) from None
         except (ValueError, OverflowError):

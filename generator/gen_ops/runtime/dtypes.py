@@ -36,7 +36,9 @@ SPELLINGS = {
 }
 
 _PYTHON_TYPES: dict[object, str] = {int: "int32", complex: "complex128", str: "string"}
-_CONTAINER = re.compile(r"(tensor|seq|optional|sparse_tensor|map)\s*\((.*)\)", re.DOTALL)
+_CONTAINER = re.compile(
+    r"(tensor|seq|optional|sparse_tensor|map)\s*\((.*)\)", re.DOTALL
+)
 _MAX_NESTING = 8
 
 

@@ -111,14 +111,18 @@ class Graph(Recording, Backend):
         unfed = used.union(map(id, wanted)).difference(fed)
         missing = [name for name, value in self._inputs.items() if id(value) in unfed]
         if missing:
-            raise ValueError(f"missing a feed for input {', '.join(map(repr, missing))}")
+            raise ValueError(
+                f"missing a feed for input {', '.join(map(repr, missing))}"
+            )
 
         def source(value: Value, engine: Backend | None) -> Any:
             return _as_tensor(value, fed.get(id(value), value._data), engine)
 
         lookup = replay(nodes, set(fed), source, self._runner(backend))
         return map_leaves(
-            lambda item: lookup(item) if isinstance(item, Value) else None, outputs, _never
+            lambda item: lookup(item) if isinstance(item, Value) else None,
+            outputs,
+            _never,
         )
 
     def dtype_of(self, value: Any) -> str | None:
@@ -140,7 +144,9 @@ class Graph(Recording, Backend):
         node.name = self._names.claim(prefix + (node.name or node.op))
         names = iter(output_names(node, len(list(flatten(node.spec.outputs, dtypes)))))
         node.outputs = tuple(
-            map_leaves(lambda dtype: Value(self, next(names), dtype, node), dtypes, _never)
+            map_leaves(
+                lambda dtype: Value(self, next(names), dtype, node), dtypes, _never
+            )
         )
         self.nodes.append(node)
         self._node_ids.add(id(node))
@@ -200,7 +206,9 @@ def _never(item: object) -> bool:
 
 def _refuse_nested(item: object) -> None:
     if isinstance(item, Value):
-        raise TypeError("a list of graph values is not one tensor; join them with an op")
+        raise TypeError(
+            "a list of graph values is not one tensor; join them with an op"
+        )
 
 
 def _as_tensor(value: Value, data: Any, engine: Backend | None) -> Any:

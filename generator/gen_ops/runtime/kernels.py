@@ -20,7 +20,9 @@ class Kernels(Backend):
         self._kernels: dict[str, Callable[..., Any]] = {}
         self._keywords: dict[OpSpec, list[tuple[str, str]]] = {}
 
-    def register(self, op: str | Callable[..., Any]) -> Callable[[_Function], _Function]:
+    def register(
+        self, op: str | Callable[..., Any]
+    ) -> Callable[[_Function], _Function]:
         """Decorates the kernel of an op, given its engine name or its wrapper.
 
         A kernel gets the inputs by position, in the engine's order, and by keyword the
@@ -57,7 +59,9 @@ def _keywords(spec: OpSpec, kernel: Callable[..., Any]) -> list[tuple[str, str]]
     parameters = list(inspect.signature(kernel).parameters.values())
     positional = [p for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
     taken_by_inputs = {p.name for p in positional[: len(spec.inputs)]}
-    free = {p.name for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
+    free = {
+        p.name for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
+    }
     free -= taken_by_inputs
     chosen = {name: name for name in spec.attr if name in free}
     for attr in spec.attrs:

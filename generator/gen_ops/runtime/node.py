@@ -62,7 +62,9 @@ class Node:
             known = ", ".join(self.spec.attr) or "none"
             raise ValueError(f"{self.op} has no attr {name!r}; its attrs: {known}")
         if declared.type != type:
-            raise TypeError(f"attr {name!r} of {self.op} is {declared.type}, not {type}")
+            raise TypeError(
+                f"attr {name!r} of {self.op} is {declared.type}, not {type}"
+            )
         if name not in self.attrs:
             raise ValueError(f"attr {name!r} of {self.op} is optional and was not set")
         return self.attrs[name]
@@ -72,7 +74,11 @@ class Node:
         return [self._dtypes_of(arg) for arg in self.spec.outputs]
 
     def _dtypes_of(self, arg: ArgSpec) -> str | list[str]:
-        dtype = self.attrs.get(arg.type, ANY) if arg.type in self.spec._type_attr else arg.type
+        dtype = (
+            self.attrs.get(arg.type, ANY)
+            if arg.type in self.spec._type_attr
+            else arg.type
+        )
         if not arg.is_list:
             return dtype
         if arg.variadic:

@@ -37,7 +37,9 @@ def guess(value: Any) -> Guess:
     if isinstance(value, int):
         return _INT32 if -(2**31) <= value < 2**31 else _INT64
     if isinstance(value, (list, tuple, range)):
-        return functools.reduce(stronger, dict.fromkeys(map(guess, value)), Guess(False, ANY))
+        return functools.reduce(
+            stronger, dict.fromkeys(map(guess, value)), Guess(False, ANY)
+        )
     name = dtype_name(getattr(value, "dtype", None))
     return Guess(name is not None, name or ANY)
 

@@ -14,7 +14,9 @@ Source = Callable[[Any, Backend | None], Any]
 """Gives what to use on a backend for a tensor that no replayed node produces."""
 
 
-def map_leaves(function: Callable[[Any], Any], tree: Any, is_leaf: Callable[[Any], bool]) -> Any:
+def map_leaves(
+    function: Callable[[Any], Any], tree: Any, is_leaf: Callable[[Any], bool]
+) -> Any:
     """Applies `function` through lists, tuples and dicts, keeping their form."""
     if is_leaf(tree) or not isinstance(tree, (list, tuple, Mapping)):
         return function(tree)
@@ -57,9 +59,11 @@ def replay(
             target = backend or default_backend(spec)
             engine = target._engine(spec)
             inputs = [
-                entry and [lookup(item) for item in entry]
-                if arg.is_list
-                else (None if entry is None else lookup(entry))
+                (
+                    entry and [lookup(item) for item in entry]
+                    if arg.is_list
+                    else (None if entry is None else lookup(entry))
+                )
                 for arg, entry in zip(spec.inputs, old.inputs)
             ]
             # Inferred afresh, since new inputs may have other dtypes.

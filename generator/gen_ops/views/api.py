@@ -51,7 +51,10 @@ class Api:
 
 
 def build_api(
-    library: Library, problems: Problems, positional_attrs: bool = False, standalone: bool = False
+    library: Library,
+    problems: Problems,
+    positional_attrs: bool = False,
+    standalone: bool = False,
 ) -> Api:
     wanted = [
         entry
@@ -71,7 +74,9 @@ def build_api(
             modules.setdefault(module, [])
             module = module.rpartition(".")[0]
     _check_modules(first_use, modules, standalone, problems)
-    descriptions = {names.module_name(k): text for k, text in library.descriptions.items()}
+    descriptions = {
+        names.module_name(k): text for k, text in library.descriptions.items()
+    }
     return Api(
         {key: tuple(entries) for key, entries in ops.items()},
         {name: tuple(modules[name]) for name in sorted(modules)},
@@ -82,7 +87,9 @@ def build_api(
 def _entries(op: Op, parameters: Signature) -> list[Entry]:
     entries = []
     for endpoint in op.endpoints or (Endpoint(name=op.name, places=op.places),):
-        module, _, written = endpoint.name.rpartition(".") if op.endpoints else ("", "", op.name)
+        module, _, written = (
+            endpoint.name.rpartition(".") if op.endpoints else ("", "", op.name)
+        )
         entries.append(
             Entry(
                 op,
@@ -109,7 +116,9 @@ def _settle_clashes(entries: list[Entry], problems: Problems) -> list[Entry]:
         if owner is entry:
             settled.append(entry)
         elif owner.op is entry.op:
-            message = f"two endpoints of {entry.op.key} are both {entry.path}; remove one"
+            message = (
+                f"two endpoints of {entry.op.key} are both {entry.path}; remove one"
+            )
             problems.error(entry.place, message, owner.place)
         elif entry.deprecated and not owner.deprecated and entry.path not in yielded:
             yielded[entry.path] = entry
@@ -153,7 +162,9 @@ def _check_modules(
                 _module_place(first_use[twin]),
             )
         if module.casefold() in reserved:
-            problems.error(place, f"the module name {module} is needed by gen-ops itself")
+            problems.error(
+                place, f"the module name {module} is needed by gen-ops itself"
+            )
         if len(own.encode()) > _MAX_FILE_NAME_BYTES:
             problems.error(place, "this module's name is too long for a file name")
         for function in modules[parent]:

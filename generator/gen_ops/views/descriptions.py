@@ -39,8 +39,14 @@ def describe(entry: Entry) -> Description:
     return Description(
         rename_in_text(summary, renames).lstrip() or f"Calls the `{op.name}` op.",
         rename_in_text(body, renames),
-        [item(p.name, p.member, _parameter_notes(entry, p)) for p in signature.parameters],
-        [item(signature.fields[a.name], a, _tensor_notes(entry, a)) for a in op.outputs],
+        [
+            item(p.name, p.member, _parameter_notes(entry, p))
+            for p in signature.parameters
+        ],
+        [
+            item(signature.fields[a.name], a, _tensor_notes(entry, a))
+            for a in op.outputs
+        ],
     )
 
 
@@ -96,7 +102,9 @@ def _attr_notes(attr: Attr) -> list[str]:
         shown = _code(attr, attr.default)
         if attr.type == "shape" and attr.default is None:
             shown += ", an unknown rank"
-        notes.append(f"Defaults to {shown}." if len(shown) <= _MAX_SHOWN else "Has a default.")
+        notes.append(
+            f"Defaults to {shown}." if len(shown) <= _MAX_SHOWN else "Has a default."
+        )
     elif attr.optional:
         notes.append("Unset by default.")
     return notes or [f"Of type `{attr.type}`."] * (not attr.description)
@@ -112,9 +120,13 @@ def _tensor_notes(entry: Entry, arg: Arg) -> list[str]:
         if arg.type != ANY:
             notes.append(f"{'Each of' if is_list else 'Of'} dtype `{arg.type}`.")
     elif attr.name in signature.attrs:
-        notes.append(f"Its dtype{'s are' if attr.is_list else ' is'} `{signature.attrs[attr.name]}`.")
+        notes.append(
+            f"Its dtype{'s are' if attr.is_list else ' is'} `{signature.attrs[attr.name]}`."
+        )
     elif leader is not None:
-        notes.append(f"Same dtype{'s' * attr.is_list} as `{signature.inputs[leader.name]}`.")
+        notes.append(
+            f"Same dtype{'s' * attr.is_list} as `{signature.inputs[leader.name]}`."
+        )
     elif attr.allowed:
         notes.append(_choices(attr, is_list))
     if arg.ref:
@@ -124,7 +136,7 @@ def _tensor_notes(entry: Entry, arg: Arg) -> list[str]:
 
 def _length_note(entry: Entry, arg: Arg) -> str:
     op, signature = entry.op, entry.signature
-    if arg.count in signature.attrs:
+    if arg.count and arg.count in signature.attrs:
         return f"A list of `{signature.attrs[arg.count]}` tensors."
     leader = _first_input(op, arg, "count") if arg.count else None
     if leader is not None:

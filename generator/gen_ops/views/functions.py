@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..backends import Traits
 from ..model import Attr
 from ..runtime.spec import NO_DEFAULT
-from . import annotations, docstrings, names
+from . import docstrings, hints, names
 from .api import Entry
 from .descriptions import Description, deprecation, describe
 from .layout import INDENT, Brackets, Code, around, lay_out, lay_out_return
@@ -80,7 +80,7 @@ def function_view(
             results[op.key] = result.name
         returns = results[op.key]
     elif op.outputs:
-        returns = annotations.of_output(op, op.outputs[0], scope)
+        returns = hints.of_output(op, op.outputs[0], scope)
     else:
         returns = scope.fill(style.traits.no_output)
 
@@ -90,7 +90,9 @@ def function_view(
         for attr in apart
     }
     parameters = _parameters(entry, constants, scope, style)
-    spec = spec_call(entry, constants, results.get(op.key), entry is not entries[0], scope)
+    spec = spec_call(
+        entry, constants, results.get(op.key), entry is not entries[0], scope
+    )
     lines = docstrings.function_lines(description, warning, width - len(INDENT))
     return FunctionView(
         name=entry.name,
@@ -99,15 +101,22 @@ def function_view(
         hidden=entry.hidden,
         deprecated=entry.deprecated,
         constants=tuple(
-            lay_out(around(f"{constants[a.name]} = ", literal(a.default, scope.spell)), width)
+            lay_out(
+                around(f"{constants[a.name]} = ", literal(a.default, scope.spell)),
+                width,
+            )
             for a in apart
         ),
         result=result,
         decorator=_decorator(entry, warning, scope, width) if warning else None,
-        signature=lay_out(Brackets(f"def {entry.name}(", parameters, f") -> {returns}:"), width),
+        signature=lay_out(
+            Brackets(f"def {entry.name}(", parameters, f") -> {returns}:"), width
+        ),
         docstring=docstrings.quote(lines, INDENT),
         body=lay_out_return(_chain(entry, spec_name, scope), width),
-        spec=lay_out(around(f"{spec_name}: {scope.spell('_Op')}[{returns}] = ", spec), width),
+        spec=lay_out(
+            around(f"{spec_name}: {scope.spell('_Op')}[{returns}] = ", spec), width
+        ),
     )
 
 
@@ -119,9 +128,15 @@ def _decorator(entry: Entry, warning: str, scope: Scope, width: int) -> str:
     return f"{head}\n{INDENT}{message}\n)"
 
 
-def _result_view(entry: Entry, description: Description, scope: Scope, width: int) -> ResultView:
+def _result_view(
+    entry: Entry, description: Description, scope: Scope, width: int
+) -> ResultView:
     fields = tuple(
-        FieldView(name, annotations.of_output(entry.op, arg, scope), name in ("count", "index"))
+        FieldView(
+            name,
+            hints.of_output(entry.op, arg, scope),
+            name in ("count", "index"),
+        )
         for arg, name in zip(entry.op.outputs, entry.signature.fields.values())
     )
     lines = docstrings.result_lines(entry.name, description, width - len(INDENT))
@@ -133,7 +148,9 @@ def _result_view(entry: Entry, description: Description, scope: Scope, width: in
     )
 
 
-def _parameters(entry: Entry, constants: Mapping[str, str], scope: Scope, style: Style) -> list[Code]:
+def _parameters(
+    entry: Entry, constants: Mapping[str, str], scope: Scope, style: Style
+) -> list[Code]:
     parameters = entry.signature.parameters
     rows = [_parameter(entry, p, constants, scope, style) for p in parameters]
     star = next((i for i, p in enumerate(parameters) if p.keyword_only), None)
@@ -141,9 +158,13 @@ def _parameters(entry: Entry, constants: Mapping[str, str], scope: Scope, style:
 
 
 def _parameter(
-    entry: Entry, parameter: Parameter, constants: Mapping[str, str], scope: Scope, style: Style
+    entry: Entry,
+    parameter: Parameter,
+    constants: Mapping[str, str],
+    scope: Scope,
+    style: Style,
 ) -> Code:
-    annotation = annotations.of_parameter(entry.op, parameter, scope, style.traits)
+    annotation = hints.of_parameter(entry.op, parameter, scope, style.traits)
     if parameter.default is NO_DEFAULT:
         return around(f"{parameter.name}: ", annotation)
     member = parameter.member
@@ -156,9 +177,13 @@ def _parameter(
 
 def _chain(entry: Entry, spec_name: str, scope: Scope) -> list[str]:
     signature = entry.signature
-    chain = [f"{scope.spell('_NodeBuilder')}({spec_name}, {signature.named('node_name')})"]
+    chain = [
+        f"{scope.spell('_NodeBuilder')}({spec_name}, {signature.named('node_name')})"
+    ]
     chain += [f".Input({name})" for name in signature.inputs.values()]
-    chain += [f".Attr({string(attr)}, {name})" for attr, name in signature.attrs.items()]
+    chain += [
+        f".Attr({string(attr)}, {name})" for attr, name in signature.attrs.items()
+    ]
     if count := signature.named("output_count"):
         chain.append(f".OutputCount({count})")
     return [*chain, ".Finalize()"]

@@ -52,4 +52,6 @@ def lay_out_return(chain: Sequence[str], width: int) -> str:
     if len(line) <= width or len(chain) < 3:
         return line
     rows = [whole] if len(inner + whole) <= width else chain
-    return "\n".join([f"{INDENT}return (", *(inner + row for row in rows), f"{INDENT})"])
+    return "\n".join(
+        [f"{INDENT}return (", *(inner + row for row in rows), f"{INDENT})"]
+    )

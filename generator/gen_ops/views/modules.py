@@ -81,14 +81,18 @@ def module_view(name: str, api: Api, style: Style) -> ModuleView:
     parts = name.split(".") if name else []
     depth = len(parts) + is_package
     defined = [entry for entry in entries if definition_of(entry, api) is entry]
-    fields = [f for e in defined if len(e.op.outputs) > 1 for f in e.signature.fields.values()]
+    fields = [
+        f for e in defined if len(e.op.outputs) > 1 for f in e.signature.fields.values()
+    ]
     scope = Scope(
         depth,
         shadows=[*submodules, *(entry.name for entry in entries), *fields],
         parameters=[p.name for entry in defined for p in entry.signature.parameters],
     )
     results: dict[str, str] = {}
-    functions = [function_view(e, api.ops[e.op.key], results, scope, style) for e in defined]
+    functions = [
+        function_view(e, api.ops[e.op.key], results, scope, style) for e in defined
+    ]
     if functions:
         scope.spell("annotations")
 
@@ -106,7 +110,9 @@ def module_view(name: str, api: Api, style: Style) -> ModuleView:
     public += [result for result in results.values() if not result.startswith("_")]
     exports = Brackets("[", [string(n) for n in sorted(public, key=export_order)], "]")
     annotation = "" if public else scope.fill(": {list}[{str}]")
-    text = api.descriptions.get(name) or (f"The `{name}` ops." if name else "Op wrappers.")
+    text = api.descriptions.get(name) or (
+        f"The `{name}` ops." if name else "Op wrappers."
+    )
     return ModuleView(
         name=name,
         path="/".join(parts + ["__init__"] * is_package) + ".py",

@@ -10,7 +10,9 @@ from . import names
 from .api import ENGINE_MODULE
 from .layout import Brackets, lay_out
 
-_BUILTINS = frozenset(("bool", "bytes", "complex", "float", "int", "list", "object", "str"))
+_BUILTINS = frozenset(
+    ("bool", "bytes", "complex", "float", "int", "list", "object", "str")
+)
 _STANDARD = {
     "annotations": "__future__",
     "Callable": "collections.abc",
@@ -30,7 +32,9 @@ Import = tuple[str, str, str]
 class Scope:
     """`shadows` hide a name from annotations; `parameters` hide it from bodies only."""
 
-    def __init__(self, depth: int, shadows: Iterable[str], parameters: Iterable[str]) -> None:
+    def __init__(
+        self, depth: int, shadows: Iterable[str], parameters: Iterable[str]
+    ) -> None:
         self._engine = "." * depth + ENGINE_MODULE
         self._shadows = frozenset(shadows)
         self._taken = {*self._shadows, *parameters}
@@ -84,7 +88,11 @@ def _aliased(name: str, local: str) -> str:
 def _natural(text: str) -> list[Any]:
     """Orders `a2` before `a10`, and digits among other characters as ASCII does."""
     return [
-        ("0", 0 if run[0] == "0" else len(run), run) if run[0] in "0123456789" else (run, 0, "")
+        (
+            ("0", 0 if run[0] == "0" else len(run), run)
+            if run[0] in "0123456789"
+            else (run, 0, "")
+        )
         for run in re.findall(r"[0-9]+|.", text)
     ]
 
@@ -105,7 +113,9 @@ def _member_order(name: str) -> tuple[Any, ...]:
 def from_imports(imports: Iterable[Import], width: int, indent: str = "") -> list[str]:
     """`from` statements, grouped and ordered as isort would."""
     statements: dict[tuple[str, str], list[str]] = {}
-    for module, name, local in sorted(imports, key=lambda i: (_member_order(i[1]), i[2])):
+    for module, name, local in sorted(
+        imports, key=lambda i: (_member_order(i[1]), i[2])
+    ):
         statement = statements.setdefault((module, "" if name == local else local), [])
         statement.append(_aliased(name, local))
 

@@ -39,7 +39,9 @@ class Signature:
 
 def signature(op: Op, positional_attrs: bool) -> Signature:
     attrs = op.settable_attrs()
-    chosen = names.parameter_names([m.rename_to or m.name for m in (*op.inputs, *attrs)])
+    chosen = names.parameter_names(
+        [m.rename_to or m.name for m in (*op.inputs, *attrs)]
+    )
     input_names = {arg.name: name for arg, name in zip(op.inputs, chosen)}
     attr_names = {a.name: name for a, name in zip(attrs, chosen[len(op.inputs) :])}
     fields = names.field_names([arg.rename_to or arg.name for arg in op.outputs])
@@ -47,9 +49,17 @@ def signature(op: Op, positional_attrs: bool) -> Signature:
     order = {name: index for index, name in enumerate(op.arg_order)}
     inputs = sorted(op.inputs, key=lambda arg: order.get(arg.name, 0))
     # Only trailing inputs can have a default; an earlier optional one still takes None.
-    required = max((i + 1 for i, arg in enumerate(inputs) if not arg.optional), default=0)
+    required = max(
+        (i + 1 for i, arg in enumerate(inputs) if not arg.optional), default=0
+    )
     parameters = [
-        Parameter(input_names[arg.name], "input", arg, NO_DEFAULT if i < required else None, False)
+        Parameter(
+            input_names[arg.name],
+            "input",
+            arg,
+            NO_DEFAULT if i < required else None,
+            False,
+        )
         for i, arg in enumerate(inputs)
     ]
 
@@ -57,16 +67,22 @@ def signature(op: Op, positional_attrs: bool) -> Signature:
     star_is_forced = bool(needed) and required < len(inputs)
     by_keyword = star_is_forced or not positional_attrs
     for attr in needed:
-        parameters.append(Parameter(attr_names[attr.name], "attr", attr, NO_DEFAULT, star_is_forced))
+        parameters.append(
+            Parameter(attr_names[attr.name], "attr", attr, NO_DEFAULT, star_is_forced)
+        )
     for attr in attrs:
         if attr.has_default or attr.optional:
             default = attr.default if attr.has_default else None
-            parameters.append(Parameter(attr_names[attr.name], "attr", attr, default, by_keyword))
+            parameters.append(
+                Parameter(attr_names[attr.name], "attr", attr, default, by_keyword)
+            )
 
     taken = set(chosen)
     if any(arg.variadic for arg in op.outputs):
         name = names.claim("output_count", taken)
         parameters.append(Parameter(name, "output_count", None, None, by_keyword))
-    parameters.append(Parameter(names.claim("name", taken), "node_name", None, None, by_keyword))
+    parameters.append(
+        Parameter(names.claim("name", taken), "node_name", None, None, by_keyword)
+    )
     field_names = {arg.name: name for arg, name in zip(op.outputs, fields)}
     return Signature(tuple(parameters), input_names, attr_names, field_names)

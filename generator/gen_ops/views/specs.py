@@ -25,7 +25,9 @@ def _arg(op: Op, arg: Arg, param: str, scope: Scope) -> Code:
     if arg.count is not None:
         items.append(f"count={string(arg.count)}")
     flags = {"mixed": op.is_mixed(arg), "variadic": arg.variadic, "ref": arg.ref}
-    return Brackets(head, items + [f"{flag}=True" for flag, on in flags.items() if on], ")")
+    return Brackets(
+        head, items + [f"{flag}=True" for flag, on in flags.items() if on], ")"
+    )
 
 
 def _attr(attr: Attr, param: str | None, constant: str | None, scope: Scope) -> Code:
@@ -40,7 +42,11 @@ def _attr(attr: Attr, param: str | None, constant: str | None, scope: Scope) -> 
 
 
 def spec_call(
-    entry: Entry, constants: Mapping[str, str], result: str | None, is_alias: bool, scope: Scope
+    entry: Entry,
+    constants: Mapping[str, str],
+    result: str | None,
+    is_alias: bool,
+    scope: Scope,
 ) -> Brackets:
     """`constants` name the defaults that are defined apart, by attr."""
     op, names = entry.op, entry.signature

@@ -23,7 +23,8 @@ def identity(x: Array) -> Any:
 @kernel("EnsureShape")
 def ensure_shape(x: Array, *, shape: tuple[int | None, ...] | None) -> Any:
     if shape is not None and (
-        len(shape) != x.ndim or any(want not in (None, got) for want, got in zip(shape, x.shape))
+        len(shape) != x.ndim
+        or any(want not in (None, got) for want, got in zip(shape, x.shape))
     ):
         raise ValueError(f"ensure_shape(): expected shape {shape}, not {x.shape}")
     return x.view()
@@ -77,7 +78,9 @@ def stack(values: list[Array], *, axis: int) -> Any:
 @kernel("Unpack")
 def unstack(value: Array, *, num: int, axis: int) -> Any:
     if value.shape[axis] != num:
-        raise ValueError(f"unstack(): axis {axis} has size {value.shape[axis]}, not {num}")
+        raise ValueError(
+            f"unstack(): axis {axis} has size {value.shape[axis]}, not {num}"
+        )
     return [np.asarray(row) for row in np.moveaxis(value, axis, 0)]
 
 

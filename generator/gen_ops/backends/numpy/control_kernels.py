@@ -9,7 +9,9 @@ from ..arrays import to_array
 from .engine import Array, backend, kernel
 
 
-def _results(function: Callable[..., Any], inputs: list[Array], dtypes: Sequence[str]) -> list[Array]:
+def _results(
+    function: Callable[..., Any], inputs: list[Array], dtypes: Sequence[str]
+) -> list[Array]:
     result = function(*inputs)
     results = list(result) if isinstance(result, (list, tuple)) else [result]
     found = [backend.dtype_of(value) or dtype for value, dtype in zip(results, dtypes)]
@@ -33,7 +35,11 @@ def if_(
 
 @kernel("While")
 def while_(
-    state: list[Array], *, cond: Callable[..., Any], body: Callable[..., Any], T: Sequence[str]
+    state: list[Array],
+    *,
+    cond: Callable[..., Any],
+    body: Callable[..., Any],
+    T: Sequence[str],
 ) -> Any:
     while _results(cond, state, ["bool"])[0].item():
         state = _results(body, state, T)

@@ -16,7 +16,7 @@ def _elementwise(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *inputs: function(*inputs)
 
 
-for _op, _function in {
+_ELEMENTWISE: dict[str, Callable[..., Any]] = {
     "Abs": np.abs,
     "AddV2": np.add,
     "Equal": np.equal,
@@ -36,7 +36,8 @@ for _op, _function in {
     "Sqrt": np.sqrt,
     "Sub": np.subtract,
     "Tanh": np.tanh,
-}.items():
+}
+for _op, _function in _ELEMENTWISE.items():
     kernel(_op)(_elementwise(_function))
 
 
@@ -61,7 +62,9 @@ def add_n(inputs: list[Array]) -> Any:
 @kernel("MatMul")
 def mat_mul(a: Array, b: Array, *, transpose_a: bool, transpose_b: bool) -> Any:
     if a.ndim != 2 or b.ndim != 2:
-        raise ValueError(f"mat_mul(): needs two matrices, not shapes {a.shape}, {b.shape}")
+        raise ValueError(
+            f"mat_mul(): needs two matrices, not shapes {a.shape}, {b.shape}"
+        )
     return (a.T if transpose_a else a) @ (b.T if transpose_b else b)
 
 

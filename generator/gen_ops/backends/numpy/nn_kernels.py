@@ -42,7 +42,9 @@ def softmax_cross_entropy(logits: Array, labels: Array) -> Any:
 def bias_add(x: Array, bias: Array, *, data_format: str) -> Any:
     channels = 1 if data_format == "NCHW" else x.ndim - 1
     if x.ndim < 2 or bias.shape != (x.shape[channels],):
-        raise ValueError(f"bias_add(): a bias of shape {bias.shape} does not fit {x.shape}")
+        raise ValueError(
+            f"bias_add(): a bias of shape {bias.shape} does not fit {x.shape}"
+        )
     return x + bias.reshape(-1, *[1] * (x.ndim - 1 - channels))
 
 
@@ -60,7 +62,9 @@ def _spatial(name: str, sizes: Sequence[int], data_format: str) -> list[int]:
     """The height and width among four sizes, whose other two must be 1."""
     by_axis = dict(zip(data_format, sizes))
     if len(sizes) != 4 or by_axis["N"] != 1 or by_axis["C"] != 1 or min(sizes) < 1:
-        raise ValueError(f"{name} must be 4 positive ints, with 1 for batch and channels")
+        raise ValueError(
+            f"{name} must be 4 positive ints, with 1 for batch and channels"
+        )
     return [by_axis["H"], by_axis["W"]]
 
 
@@ -74,7 +78,9 @@ def _windows(
             total = max((-(-size // stride) - 1) * stride + extent - size, 0)
             margins.append((total // 2, total - total // 2))
         x = np.pad(x, [(0, 0), *margins, (0, 0)], constant_values=fill)
-    return sliding_window_view(x, tuple(extents), (1, 2))[:, :: strides[0], :: strides[1]]
+    return sliding_window_view(x, tuple(extents), (1, 2))[
+        :, :: strides[0], :: strides[1]
+    ]
 
 
 def _reorder(x: Array, source: str, target: str) -> Array:
@@ -96,11 +102,15 @@ def conv2d(
     extents = [(size - 1) * gap + 1 for size, gap in zip(filters.shape, gaps)]
     windows = _windows(_reorder(x, data_format, "NHWC"), extents, steps, padding, 0)
     taps = windows[..., :: gaps[0], :: gaps[1]]
-    return _reorder(np.tensordot(taps, filters, [(4, 5, 3), (0, 1, 2)]), "NHWC", data_format)
+    return _reorder(
+        np.tensordot(taps, filters, ((4, 5, 3), (0, 1, 2))), "NHWC", data_format
+    )
 
 
 @kernel("MaxPool")
-def max_pool(x: Array, *, ksize: Sequence[int], strides: Sequence[int], padding: str) -> Any:
+def max_pool(
+    x: Array, *, ksize: Sequence[int], strides: Sequence[int], padding: str
+) -> Any:
     extents = _spatial("max_pool(): window", ksize, "NHWC")
     steps = _spatial("max_pool(): strides", strides, "NHWC")
     return _windows(x, extents, steps, padding, -np.inf).max((4, 5))

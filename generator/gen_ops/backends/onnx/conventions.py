@@ -31,9 +31,13 @@ def body_inputs(node: Node) -> list[onnx.TypeProto]:
 def output_count(node: Node, bodies: Mapping[str, Body]) -> int | None:
     """The length of a variadic output, if the call fixes it."""
     graphs = [a for a in node.attrs.values() if isinstance(a, onnx.GraphProto)]
-    counts = {len(body.outputs) for body in bodies.values()} | {len(g.output) for g in graphs}
+    counts = {len(body.outputs) for body in bodies.values()} | {
+        len(g.output) for g in graphs
+    }
     if len(counts) > 1:
-        raise ValueError(f"{node.spec.function}(): its subgraphs must return as many values as each other")
+        raise ValueError(
+            f"{node.spec.function}(): its subgraphs must return as many values as each other"
+        )
     if counts:
         return counts.pop() - _is(node, "Loop")  # whose first is the condition
     return _split_count(node) if _is(node, "Split") else None

@@ -37,7 +37,9 @@ class Export:
         self._specs: dict[OpSpec, None] = {}
         self._needs_identity = False
 
-    def model(self, body: Body, outputs: Mapping[str, Value], name: str) -> onnx.ModelProto:
+    def model(
+        self, body: Body, outputs: Mapping[str, Value], name: str
+    ) -> onnx.ModelProto:
         model = onnx.ModelProto(producer_name="gen-ops")
         self._used.update(body.inputs)
         self._mark(body, list(outputs.values()))
@@ -87,7 +89,11 @@ class Export:
         return "" if value is None else self._names.get(value) or value.name
 
     def _fill(
-        self, graph: onnx.GraphProto, name: str, body: Body, outputs: Mapping[str, Value]
+        self,
+        graph: onnx.GraphProto,
+        name: str,
+        body: Body,
+        outputs: Mapping[str, Value],
     ) -> None:
         graph.name = name
         for value in body.inputs:
@@ -99,11 +105,17 @@ class Export:
         for step in self._steps[body]:
             self._add(graph, step)
             for value in step.outputs:
-                if value._stated and value in self._used and self._name(value) not in outputs:
+                if (
+                    value._stated
+                    and value in self._used
+                    and self._name(value) not in outputs
+                ):
                     graph.value_info.add(name=self._name(value), type=value._stated)
         for label, value in outputs.items():
             if self._name(value) != label:
-                graph.node.add(op_type="Identity", input=[self._name(value)], output=[label])
+                graph.node.add(
+                    op_type="Identity", input=[self._name(value)], output=[label]
+                )
                 self._needs_identity = True
             graph.output.add(name=label, type=value._stated or type_proto(value.dtype))
 
@@ -111,7 +123,11 @@ class Export:
         self._specs[step.spec] = None
         inputs = [self._name(value) for value in step.inputs]
         outputs = [
-            "" if value in step.optional and value not in self._used else self._name(value)
+            (
+                ""
+                if value in step.optional and value not in self._used
+                else self._name(value)
+            )
             for value in step.outputs
         ]
         for names in (inputs, outputs):
@@ -127,13 +143,17 @@ class Export:
         )
         for attr, body in step.bodies.items():
             proto = node.attribute.add(name=attr, type=onnx.AttributeProto.GRAPH)
-            self._fill(proto.g, f"{step.name}/{attr}", body, self._labelled(step, attr, body))
+            self._fill(
+                proto.g, f"{step.name}/{attr}", body, self._labelled(step, attr, body)
+            )
 
     def _labelled(self, step: Step, attr: str, body: Body) -> dict[str, Value]:
         """A subgraph's outputs must be distinct, and made by its own nodes."""
         made = {value for inner in body.steps for value in inner.outputs}
         outputs = {}
         for index, value in enumerate(body.outputs):
-            outputs[self._name(value) if value in made else f"{step.name}/{attr}:{index}"] = value
+            outputs[
+                self._name(value) if value in made else f"{step.name}/{attr}:{index}"
+            ] = value
             made.discard(value)
         return outputs

@@ -35,7 +35,9 @@ def settle_dtypes(step: Step) -> None:
     opsets = [onnx.helper.make_opsetid(*pair) for pair in export.opsets().items()]
     # Without shapes some ops cannot tell; `build` has them, and reports real mistakes.
     with contextlib.suppress(*_ERRORS, ValueError):
-        found = shape_inference.infer_node_outputs(schema, node, types, opset_imports=opsets)
+        found = shape_inference.infer_node_outputs(
+            schema, node, types, opset_imports=opsets
+        )
         for value in step.outputs:
             if value.dtype == ANY and value.name in found:
                 value.dtype = dtype_of_type(found[value.name])
@@ -43,7 +45,9 @@ def settle_dtypes(step: Step) -> None:
 
 def _lacks_rank(info: onnx.ValueInfoProto) -> bool:
     kind = info.type.WhichOneof("value")
-    return kind is None or (kind == "tensor_type" and not info.type.tensor_type.HasField("shape"))
+    return kind is None or (
+        kind == "tensor_type" and not info.type.tensor_type.HasField("shape")
+    )
 
 
 def _infer(model: onnx.ModelProto) -> onnx.ModelProto:
@@ -54,7 +58,9 @@ def complete(model: onnx.ModelProto) -> onnx.ModelProto:
     """The model with typed outputs, once it has passed ONNX's checks."""
     try:
         inferred = _infer(model)
-        while any(map(_lacks_rank, inferred.graph.output)) and _keep_loop_ranks(inferred):
+        while any(map(_lacks_rank, inferred.graph.output)) and _keep_loop_ranks(
+            inferred
+        ):
             inferred = _infer(inferred)
         if any(map(_lacks_rank, inferred.graph.output)):
             _ask_onnxruntime(inferred)
@@ -107,7 +113,9 @@ def _keep_loop_ranks(model: onnx.ModelProto) -> bool:
         nodes = _infer(trial).graph.node
     except _ERRORS:
         return False
-    if any(_rank(nodes[at].attribute[0].g.output[i + 1]) != r for at, i, _, r in guesses):
+    if any(
+        _rank(nodes[at].attribute[0].g.output[i + 1]) != r for at, i, _, r in guesses
+    ):
         return False
     for _, _, name, rank in guesses:
         _set_rank(infos[name], rank)
@@ -137,11 +145,17 @@ def _ask_onnxruntime(model: onnx.ModelProto) -> None:
     with contextlib.suppress(Exception):
         runtime = importlib.import_module("onnxruntime")
         options = runtime.SessionOptions()
-        options.graph_optimization_level = runtime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.graph_optimization_level = (
+            runtime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        )
         options.log_severity_level = 4
         data = model.SerializeToString()
-        found = runtime.InferenceSession(data, options, ["CPUExecutionProvider"]).get_outputs()
+        found = runtime.InferenceSession(
+            data, options, ["CPUExecutionProvider"]
+        ).get_outputs()
     for info, output in zip(model.graph.output, found):
         if _lacks_rank(info):
             # It reports an unknown rank as it does a scalar.
-            info.type.CopyFrom(type_proto(parse_dtype(output.type) or ANY, output.shape or None))
+            info.type.CopyFrom(
+                type_proto(parse_dtype(output.type) or ANY, output.shape or None)
+            )

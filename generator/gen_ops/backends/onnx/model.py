@@ -37,7 +37,9 @@ class Model(Backend):
     domain that onnx and onnxruntime do not know is replaced by its decomposition, if any.
     """
 
-    def __init__(self, name: str = "model", *, custom_domains: Iterable[str] = ()) -> None:
+    def __init__(
+        self, name: str = "model", *, custom_domains: Iterable[str] = ()
+    ) -> None:
         self._name = name
         self._custom_domains = frozenset(custom_domains)
         self._main = self._body = Body()
@@ -46,7 +48,10 @@ class Model(Backend):
         self._named: dict[str, Value] = {}
 
     def input(
-        self, name: str, dtype: DTypeLike | int | onnx.TypeProto, shape: protos.Shape = None
+        self,
+        name: str,
+        dtype: DTypeLike | int | onnx.TypeProto,
+        shape: protos.Shape = None,
     ) -> Value:
         """A graph input. In `shape`, a string is a symbolic size and None an unknown one."""
         stated = _type(dtype, shape)
@@ -54,15 +59,22 @@ class Model(Backend):
         self._main.inputs.append(self._publish(value))
         return value
 
-    def initializer(self, name: str, data: Any, dtype: DTypeLike | int | None = None) -> Value:
+    def initializer(
+        self, name: str, data: Any, dtype: DTypeLike | int | None = None
+    ) -> Value:
         """A named constant, such as a weight."""
         tensor = protos.tensor_proto(data, ANY if dtype is None else _dtype(dtype))
-        value = Value(self._main, name, protos.DTYPES[tensor.data_type], constant=tensor)
+        value = Value(
+            self._main, name, protos.DTYPES[tensor.data_type], constant=tensor
+        )
         self._main.constants.append(self._publish(value))
         return value
 
     def declare(
-        self, value: Value, dtype: DTypeLike | int | onnx.TypeProto, shape: protos.Shape = None
+        self,
+        value: Value,
+        dtype: DTypeLike | int | onnx.TypeProto,
+        shape: protos.Shape = None,
     ) -> Value:
         """States the type of a value where it cannot be inferred. Returns the value."""
         stated = _type(dtype, shape)
@@ -75,12 +87,16 @@ class Model(Backend):
     def build(self, outputs: Mapping[str, Value]) -> onnx.ModelProto:
         """The checked model that computes `outputs`, without the nodes they do not need."""
         if not isinstance(outputs, Mapping) or not outputs:
-            raise TypeError("build(): outputs must be a dict of names and values, not empty")
+            raise TypeError(
+                "build(): outputs must be a dict of names and values, not empty"
+            )
         names: dict[Value, str] = {}
         for name, value in outputs.items():
             self._visible(value, f"build(): output {name!r}")
             if self._named.get(name, value) is not value:
-                raise ValueError(f"build(): an input or initializer is already named {name!r}")
+                raise ValueError(
+                    f"build(): an input or initializer is already named {name!r}"
+                )
             if value._constant is None and self._named.get(value.name) is not value:
                 names.setdefault(value, name)
         taken = {*outputs, *self._named}
@@ -97,7 +113,9 @@ class Model(Backend):
     def convert(self, value: Any, dtype: str) -> Value:
         tensor = protos.tensor_proto(value, dtype)
         name = self._value_names.claim("constant")
-        constant = Value(self._body, name, protos.DTYPES[tensor.data_type], constant=tensor)
+        constant = Value(
+            self._body, name, protos.DTYPES[tensor.data_type], constant=tensor
+        )
         self._body.constants.append(constant)
         return constant
 
@@ -133,11 +151,19 @@ class Model(Backend):
             return step.outputs[-1]
 
         results = [
-            [make(dtype) for dtype in dtypes] if isinstance(dtypes, list) else make(dtypes)
+            (
+                [make(dtype) for dtype in dtypes]
+                if isinstance(dtypes, list)
+                else make(dtypes)
+            )
             for dtypes in node.output_dtypes()
         ]
         for arg, result in zip(node.spec.outputs, results):
-            if arg.optional and isinstance(result, Value) and not conventions.needs_every_output(node):
+            if (
+                arg.optional
+                and isinstance(result, Value)
+                and not conventions.needs_every_output(node)
+            ):
                 step.optional.append(result)
         return results
 
@@ -151,7 +177,9 @@ class Model(Backend):
             with self:
                 result = function(*body.inputs)
             if result is None:
-                raise TypeError(f"{node.spec.function}(): {attr} must return its outputs")
+                raise TypeError(
+                    f"{node.spec.function}(): {attr} must return its outputs"
+                )
             results = result if isinstance(result, (list, tuple)) else [result]
             body.outputs = [self._operand(value, node.spec) for value in results]
         finally:
@@ -161,11 +189,17 @@ class Model(Backend):
     def _operand(self, value: Any, spec: OpSpec) -> Value:
         if not isinstance(value, Value):
             return self.convert(value, ANY)
-        return value if value._body is self._body else self._visible(value, f"{spec.function}()")
+        return (
+            value
+            if value._body is self._body
+            else self._visible(value, f"{spec.function}()")
+        )
 
     def _visible(self, value: object, context: str) -> Value:
         if not isinstance(value, Value):
-            raise TypeError(f"{context}: expected one value of this model, not {value!r}")
+            raise TypeError(
+                f"{context}: expected one value of this model, not {value!r}"
+            )
         body: Body | None = self._body
         while body is not None and body is not value._body:
             body = body.parent
@@ -178,7 +212,9 @@ class Model(Backend):
 
     def _publish(self, value: Value) -> Value:
         if not value.name or value.name in self._named:
-            raise ValueError(f"an input or initializer needs a name of its own, not {value.name!r}")
+            raise ValueError(
+                f"an input or initializer needs a name of its own, not {value.name!r}"
+            )
         self._value_names.claim(value.name)
         self._named[value.name] = value
         return value
@@ -200,8 +236,14 @@ def _dtype(dtype: DTypeLike | int) -> str:
     return name
 
 
-def _type(dtype: DTypeLike | int | onnx.TypeProto, shape: protos.Shape) -> onnx.TypeProto:
-    return dtype if isinstance(dtype, onnx.TypeProto) else protos.type_proto(_dtype(dtype), shape)
+def _type(
+    dtype: DTypeLike | int | onnx.TypeProto, shape: protos.Shape
+) -> onnx.TypeProto:
+    return (
+        dtype
+        if isinstance(dtype, onnx.TypeProto)
+        else protos.type_proto(_dtype(dtype), shape)
+    )
 
 
 def _fix_output_count(node: Node, bodies: Mapping[str, Body]) -> None:
@@ -209,7 +251,9 @@ def _fix_output_count(node: Node, bodies: Mapping[str, Body]) -> None:
     if fixed is not None:
         if node.output_count not in (None, fixed):
             wanted = f"{fixed}, as the rest of the call says"
-            raise ValueError(must_be(node.spec, "output_count", wanted, node.output_count))
+            raise ValueError(
+                must_be(node.spec, "output_count", wanted, node.output_count)
+            )
         node.output_count = fixed
 
 
@@ -222,6 +266,8 @@ def _attributes(node: Node, bodies: Mapping[str, Body]) -> list[onnx.AttributePr
             try:
                 attributes.append(protos.attribute(attr, value))
             except (TypeError, ValueError) as error:
-                message = must_be(spec, attr.param, f"a {attr.type} that ONNX can store", value)
+                message = must_be(
+                    spec, attr.param, f"a {attr.type} that ONNX can store", value
+                )
                 raise TypeError(f"{message}: {error}") from None
     return attributes

@@ -52,7 +52,11 @@ def type_proto(dtype: str, shape: Shape = None) -> TypeProto:
     sizes = None if shape is None else [None if size == -1 else size for size in shape]
     if container == "sparse_tensor":
         return helper.make_sparse_tensor_type_proto(_number(inside), sizes)
-    return TypeProto() if dtype == ANY else helper.make_tensor_type_proto(_number(dtype), sizes)
+    return (
+        TypeProto()
+        if dtype == ANY
+        else helper.make_tensor_type_proto(_number(dtype), sizes)
+    )
 
 
 def dtype_of_type(proto: TypeProto) -> str:
@@ -93,7 +97,13 @@ def attribute(attr: AttrSpec, value: Any) -> AttributeProto:
     """Typed by its declaration, since an empty list or a whole float would mislead."""
     kind, is_list = attr.kind, attr.is_list
     if kind == "shape" and not is_list and value is not None:
-        kind, is_list, value = "int", True, [-1 if size is None else size for size in value]
-    stored = getattr(onnx.AttributeProto, ATTRIBUTE_TYPES.get(kind, "INT") + "S" * is_list)
+        kind, is_list, value = (
+            "int",
+            True,
+            [-1 if size is None else size for size in value],
+        )
+    stored = getattr(
+        onnx.AttributeProto, ATTRIBUTE_TYPES.get(kind, "INT") + "S" * is_list
+    )
     value = [_item(item, kind) for item in value] if is_list else _item(value, kind)
     return helper.make_attribute(attr.name, value, attr_type=stored)

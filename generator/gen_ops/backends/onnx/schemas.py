@@ -20,7 +20,9 @@ def domain_of(spec: OpSpec) -> str:
 
 
 @functools.cache
-def standard_schema(name: str, domain: str, version: int | None) -> onnx.defs.OpSchema | None:
+def standard_schema(
+    name: str, domain: str, version: int | None
+) -> onnx.defs.OpSchema | None:
     try:
         if version is None:
             return onnx.defs.get_schema(name, domain=domain)
@@ -37,7 +39,9 @@ def onnxruntime_schemas() -> list[Any]:
 @functools.cache
 def _onnxruntime_ops() -> frozenset[tuple[str, str]]:
     try:
-        return frozenset((schema.name, schema.domain) for schema in onnxruntime_schemas())
+        return frozenset(
+            (schema.name, schema.domain) for schema in onnxruntime_schemas()
+        )
     except ModuleNotFoundError:
         return frozenset()
 
@@ -51,7 +55,9 @@ def version_of(spec: OpSpec) -> int:
     if spec.version is not None:
         return spec.version
     schema = standard_schema(spec.name, domain_of(spec), None)
-    return max(schema.since_version if schema else 1, 1 if domain_of(spec) else OLDEST_OPSET)
+    return max(
+        schema.since_version if schema else 1, 1 if domain_of(spec) else OLDEST_OPSET
+    )
 
 
 def opsets_for(specs: Iterable[OpSpec]) -> dict[str, int]:

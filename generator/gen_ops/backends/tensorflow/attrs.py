@@ -47,7 +47,9 @@ def eager_form(attr_type: str) -> Callable[[Any], Any] | None:
 
 def tensor_value(proto: Any) -> TensorValue:
     array = tf.make_ndarray(proto)
-    return TensorValue(tf.as_dtype(proto.dtype).name, array.shape, tuple(array.ravel().tolist()))
+    return TensorValue(
+        tf.as_dtype(proto.dtype).name, array.shape, tuple(array.ravel().tolist())
+    )
 
 
 def from_proto(proto: Any, attr_type: str) -> Any:
@@ -55,7 +57,9 @@ def from_proto(proto: Any, attr_type: str) -> Any:
     kind, is_list = split_type(attr_type)
     readers: dict[str, Callable[[Any], Any]] = {
         "type": lambda number: tf.as_dtype(number).name,
-        "shape": lambda p: None if p.unknown_rank else tuple(tf.TensorShape(p).as_list()),
+        "shape": lambda p: (
+            None if p.unknown_rank else tuple(tf.TensorShape(p).as_list())
+        ),
         "tensor": tensor_value,
     }
     read = readers.get(kind, lambda value: value)
@@ -81,7 +85,9 @@ def _field_value(value: Any, kind: str, node: Node, graph: Any) -> Any:
         return tf.TensorShape(value).as_proto()
     if kind == "tensor":
         if isinstance(value, TensorValue):
-            return tf.make_tensor_proto(list(value.values), dtype_named(value.dtype), value.shape)
+            return tf.make_tensor_proto(
+                list(value.values), dtype_named(value.dtype), value.shape
+            )
         # An op such as Const states the dtype of its tensor in another attr.
         dtype = node.attrs["dtype"] if "dtype" in node.spec._type_attr else None
         data = value.numpy() if hasattr(value, "numpy") else value

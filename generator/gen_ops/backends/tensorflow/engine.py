@@ -49,8 +49,12 @@ class TensorFlowBackend(Backend):
         if dtype == "resource":
             return getattr(value, "handle", value)
         if isinstance(value, TensorValue):
-            return tf.constant(list(value.values), forms.dtype_named(dtype), value.shape)
-        return tf.convert_to_tensor(value, None if dtype == ANY else forms.dtype_named(dtype))
+            return tf.constant(
+                list(value.values), forms.dtype_named(dtype), value.shape
+            )
+        return tf.convert_to_tensor(
+            value, None if dtype == ANY else forms.dtype_named(dtype)
+        )
 
     def supports(self, spec: OpSpec) -> bool:
         try:
@@ -96,11 +100,19 @@ class TensorFlowBackend(Backend):
                 for attr, form in settable:
                     arguments += attr, form(attrs[attr]) if form else attrs[attr]
                 for index, number in constants:
-                    arguments[index + 3] = EagerTensor(inputs[index], context.device_name, number)
+                    arguments[index + 3] = EagerTensor(
+                        inputs[index], context.device_name, number
+                    )
                 result = run_fast(*arguments)
             except internals.KernelFailed as error:
                 internals.raise_public_error(error, name)
-            except (KeyError, TypeError, ValueError, OverflowError, internals.FastPathDeclined):
+            except (
+                KeyError,
+                TypeError,
+                ValueError,
+                OverflowError,
+                internals.FastPathDeclined,
+            ):
                 pass  # nothing has run; the long way says what is wrong, if anything is
             else:
                 return result if len(spec.outputs) < 2 else spec._pack(result)
@@ -114,7 +126,9 @@ class TensorFlowBackend(Backend):
     def _learn(self, key: tuple[Any, ...], node: Node) -> None:
         known = {attr.name for attr in self._op_defs[node.spec].attr}
         if len(self._shortcuts) < _MAX_SHORTCUTS and known.issuperset(node.attrs):
-            unknown = {n: v for n, v in self._attrs(node).items() if n not in node.attrs}
+            unknown = {
+                n: v for n, v in self._attrs(node).items() if n not in node.attrs
+            }
             shortcut = shortcut_for(node, _eager_attrs(unknown))
             if shortcut is not None:
                 self._shortcuts[key] = shortcut
@@ -172,13 +186,21 @@ class TensorFlowBackend(Backend):
                 )
         if any("tensor" in attr_type for _, attr_type in attrs.values()):
             # The eager runtime cannot set a tensor attr, but it can call a graph that does.
-            graph = tf.function(lambda: self._add_to_graph(node, attrs)[1], autograph=False)
+            graph = tf.function(
+                lambda: self._add_to_graph(node, attrs)[1], autograph=False
+            )
             return list(graph.get_concrete_function()())
-        inputs = [tf.convert_to_tensor(value) for value in flatten(spec.inputs, node.inputs)]
+        inputs = [
+            tf.convert_to_tensor(value) for value in flatten(spec.inputs, node.inputs)
+        ]
         count = len(list(flatten(spec.outputs, node.output_dtypes())))
-        return internals.run_eagerly(spec.name, count, inputs, _eager_attrs(attrs), node.name)
+        return internals.run_eagerly(
+            spec.name, count, inputs, _eager_attrs(attrs), node.name
+        )
 
-    def _add_to_graph(self, node: Node, attrs: Mapping[str, tuple[Any, str]]) -> tuple[Any, list[Any]]:
+    def _add_to_graph(
+        self, node: Node, attrs: Mapping[str, tuple[Any, str]]
+    ) -> tuple[Any, list[Any]]:
         spec = node.spec
         graph = internals.graph_of(list(flatten(spec.inputs, node.inputs)))
         inputs, types, references = [], [], []
@@ -189,17 +211,23 @@ class TensorFlowBackend(Backend):
                     references.append(value)
                     if value.dtype == value.dtype.base_dtype:
                         wanted = "a mutable tensor, such as a TensorFlow 1 variable"
-                        raise TypeError(f"{spec.function}(): {arg.param} must be {wanted}")
+                        raise TypeError(
+                            f"{spec.function}(): {arg.param} must be {wanted}"
+                        )
                 elif not tf.is_symbolic_tensor(value):
                     value = tf.convert_to_tensor(value)
                 inputs.append(value)
                 types.append(value.dtype if arg.ref else value.dtype.base_dtype)
-        protos = {name: forms.to_proto(*typed, node, graph) for name, typed in attrs.items()}
+        protos = {
+            name: forms.to_proto(*typed, node, graph) for name, typed in attrs.items()
+        }
         name = node.name or spec.name.lstrip("_")
         with contextlib.ExitStack() as stack:
             for reference in references:
                 stack.enter_context(graph.colocate_with(reference))
-            return internals.add_to_graph(graph, self._op_def(spec), inputs, types, protos, name)
+            return internals.add_to_graph(
+                graph, self._op_def(spec), inputs, types, protos, name
+            )
 
 
 def _eager_attrs(attrs: Mapping[str, tuple[Any, str]]) -> tuple[Any, ...]:
@@ -207,4 +235,6 @@ def _eager_attrs(attrs: Mapping[str, tuple[Any, str]]) -> tuple[Any, ...]:
         form = forms.eager_form(attr_type)
         return form(value) if form else value
 
-    return tuple(itertools.chain(*((name, convert(*typed)) for name, typed in attrs.items())))
+    return tuple(
+        itertools.chain(*((name, convert(*typed)) for name, typed in attrs.items()))
+    )

@@ -23,7 +23,9 @@ registered_op: Callable[[str], Any] = op_def_registry.get
 run_fast: Callable[..., Any] = pywrap_tfe.TFE_Py_FastPathExecute
 FastPathDeclined: type[Exception] = core._FallbackException
 KernelFailed: type[Exception] = core._NotOkStatusException
-raise_public_error: Callable[[Exception, str | None], None] = ops.raise_from_not_ok_status
+raise_public_error: Callable[[Exception, str | None], None] = (
+    ops.raise_from_not_ok_status
+)
 
 # `tensor.dtype`, `tf.constant` and `tf.executing_eagerly` are each too slow for a call
 # that has two microseconds to spare.
@@ -41,7 +43,9 @@ def run_eagerly(
     op: str, count: int, inputs: list[Any], attrs: tuple[Any, ...], name: str | None
 ) -> list[Any]:
     """`attrs` alternates names and values; gradient functions read them all from there."""
-    outputs = execute.execute(op.encode(), count, inputs, attrs, context.context(), name)
+    outputs = execute.execute(
+        op.encode(), count, inputs, attrs, context.context(), name
+    )
     if outputs and execute.must_record_gradient():
         execute.record_gradient(op, inputs, attrs, outputs)
     return list(outputs or ())
@@ -57,18 +61,33 @@ def reference_to(variable: Any) -> Any:
 
 
 def add_to_graph(
-    graph: Any, op_def: Any, inputs: list[Any], types: list[Any], attrs: Mapping[str, Any], name: str
+    graph: Any,
+    op_def: Any,
+    inputs: list[Any],
+    types: list[Any],
+    attrs: Mapping[str, Any],
+    name: str,
 ) -> tuple[Any, list[Any]]:
     """`Graph.create_op` would skip a `tf.function`'s capturing, and any gradient tape."""
     op = graph._create_op_internal(
         op_def.name, inputs, name=name, input_types=types, attrs=attrs, op_def=op_def
     )
     outputs = op.outputs
-    watched, taped = op_callbacks.should_invoke_op_callbacks(), execute.must_record_gradient()
+    watched, taped = (
+        op_callbacks.should_invoke_op_callbacks(),
+        execute.must_record_gradient(),
+    )
     if watched or taped:
         flat = tuple(x for a in op_def.attr for x in (a.name, op.get_attr(a.name)))
         if watched:
-            arguments = op_def.name, tuple(op.inputs), flat, tuple(outputs), op.name, graph
+            arguments = (
+                op_def.name,
+                tuple(op.inputs),
+                flat,
+                tuple(outputs),
+                op.name,
+                graph,
+            )
             outputs = op_callbacks.invoke_op_callbacks(*arguments) or outputs
         if taped and outputs:
             execute.record_gradient(op_def.name, op.inputs, flat, outputs)

@@ -30,8 +30,12 @@ def signature(spec: OpSpec, inputs: Sequence[Any]) -> tuple[Any, ...]:
         kind = type(value)
         if kind is EagerTensor:
             key.append(dtype_number(value))
-        elif (kind is list or kind is tuple) and value and type(value[0]) is EagerTensor:
-            key.append(tuple([type(v) is EagerTensor and dtype_number(v) for v in value]))
+        elif (
+            (kind is list or kind is tuple) and value and type(value[0]) is EagerTensor
+        ):
+            key.append(
+                tuple([type(v) is EagerTensor and dtype_number(v) for v in value])
+            )
         else:
             key.append((kind, guess(value)))
     return tuple(key)
@@ -44,12 +48,18 @@ def shortcut_for(node: Node, engine_defaults: tuple[Any, ...]) -> Shortcut | Non
     if any(attr.optional or attr.kind in ("func", "tensor") for attr in attrs):
         return None
     constants = []
-    for index, (arg, given, used) in enumerate(zip(spec.inputs, node._given, node.inputs)):
+    for index, (arg, given, used) in enumerate(
+        zip(spec.inputs, node._given, node.inputs)
+    ):
         if arg.is_list:
             if not given or any(type(item) is not EagerTensor for item in given):
                 return None
         elif given is not used or not isinstance(given, (EagerTensor, tf.Variable)):
-            if arg.type == "resource" or guess(given).firm or guess(given).dtype == "any":
+            if (
+                arg.type == "resource"
+                or guess(given).firm
+                or guess(given).dtype == "any"
+            ):
                 return None
             constants.append((index, dtype_number(used)))
     forms = tuple((attr.name, eager_form(attr.type)) for attr in attrs)

@@ -26,7 +26,9 @@ def import_modules(
     for domain in wanted:
         history = _history(domain)
         version = _version(domain, history, opset, DEFAULT_DOMAIN in wanted)
-        current = {s.name: s for s in history if version is None or s.since_version <= version}
+        current = {
+            s.name: s for s in history if version is None or s.since_version <= version
+        }
         names += list(current)
         converter = functools.partial(_convert, version=version)
         ops = convert_all(current.values(), converter, only, problems)
@@ -47,23 +49,33 @@ def _history(domain: str) -> list[Any]:
     known = {DEFAULT_DOMAIN}
     for source in (onnx.defs.get_all_schemas_with_history, onnxruntime_schemas):
         schemas = source()
-        found = [schema for schema in schemas if (schema.domain or DEFAULT_DOMAIN) == domain]
+        found = [
+            schema for schema in schemas if (schema.domain or DEFAULT_DOMAIN) == domain
+        ]
         if found:
             return sorted(found, key=lambda schema: schema.since_version)
         known.update(schema.domain for schema in schemas if schema.domain)
-    raise failure(f"neither onnx nor onnxruntime has a domain {domain!r}{hint(domain, sorted(known))}")
+    raise failure(
+        f"neither onnx nor onnxruntime has a domain {domain!r}{hint(domain, sorted(known))}"
+    )
 
 
-def _version(domain: str, history: list[Any], opset: int | None, with_default: bool) -> int | None:
+def _version(
+    domain: str, history: list[Any], opset: int | None, with_default: bool
+) -> int | None:
     """`opset` is the default domain's, unless it can only be meant for `domain`."""
     if opset is None:
         return None
     newest = onnx.defs.onnx_opset_version()
     if not 1 <= opset <= newest:
-        raise failure(f"--opset must be from 1 to {newest} with onnx {onnx.__version__}")
+        raise failure(
+            f"--opset must be from 1 to {newest} with onnx {onnx.__version__}"
+        )
     own_newest: int = history[-1].since_version
     if domain == DEFAULT_DOMAIN or (not with_default and opset <= own_newest):
         return opset
     if domain == "ai.onnx.ml":  # the version that was released with that opset
-        return max((row[3] for row in onnx.helper.VERSION_TABLE if row[2] <= opset), default=1)
+        return max(
+            (row[3] for row in onnx.helper.VERSION_TABLE if row[2] <= opset), default=1
+        )
     return min(own_newest, opset)

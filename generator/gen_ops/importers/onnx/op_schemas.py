@@ -35,12 +35,18 @@ def convert(schema: Any, version: int) -> Op:
     for index, attr in enumerate(attrs):
         if attr.name in _DTYPE_ATTRS and attr.type == "int" and schema.outputs:
             attrs[index] = _as_dtype(attr)
-            if len(outputs) == 1 and outputs[0].type == ANY and not attrs[index].optional:
+            if (
+                len(outputs) == 1
+                and outputs[0].type == ANY
+                and not attrs[index].optional
+            ):
                 outputs[0] = replace(outputs[0], type=attr.name)
                 allowed = types.allowed(schema.outputs[0])
                 attrs[index] = replace(attrs[index], allowed=allowed)
     summary, description = _split_doc(_text(schema.doc))
-    deprecated = f"ONNX dropped it in opset {schema.since_version}." if schema.deprecated else ""
+    deprecated = (
+        f"ONNX dropped it in opset {schema.since_version}." if schema.deprecated else ""
+    )
     op = Op(
         name=schema.name,
         domain=schema.domain,
@@ -77,7 +83,9 @@ class _Types:
     """Makes a type attr of each type parameter that an input determines."""
 
     def __init__(self, schema: Any) -> None:
-        self._constraints = {c.type_param_str: c.allowed_type_strs for c in schema.type_constraints}
+        self._constraints = {
+            c.type_param_str: c.allowed_type_strs for c in schema.type_constraints
+        }
         self._taken = set(schema.attributes)
         self.attrs: dict[tuple[str, bool], Attr] = {}
 
@@ -87,11 +95,18 @@ class _Types:
         for written in self._constraints.get(parameter, [parameter]):
             name = parse_dtype(written)
             if name is None:
-                raise Unsupported(f"{formal.name!r} has the type {written}, which gen-ops does not know")
+                raise Unsupported(
+                    f"{formal.name!r} has the type {written}, which gen-ops does not know"
+                )
             names.append(name)
         order = list(FAMILY)
         # Sorted, as some schemas list them in an order that varies from run to run.
-        return tuple(sorted(set(names), key=lambda n: (order.index(n) if n in FAMILY else len(order), n)))
+        return tuple(
+            sorted(
+                set(names),
+                key=lambda n: (order.index(n) if n in FAMILY else len(order), n),
+            )
+        )
 
     def _parameter(self, formal: Any) -> tuple[str, bool]:
         is_variadic = formal.option.name == "Variadic"
@@ -103,8 +118,12 @@ class _Types:
         if len(allowed) == 1:
             return _arg(formal, allowed[0])
         if (parameter, is_mixed) not in self.attrs:
-            name, kind = claim(parameter, self._taken), "list(type)" if is_mixed else "type"
-            self.attrs[parameter, is_mixed] = Attr(name=name, type=kind, allowed=allowed or None)
+            name, kind = claim(parameter, self._taken), (
+                "list(type)" if is_mixed else "type"
+            )
+            self.attrs[parameter, is_mixed] = Attr(
+                name=name, type=kind, allowed=allowed or None
+            )
         arg = _arg(formal, self.attrs[parameter, is_mixed].name)
         return replace(arg, variadic=False) if is_mixed else arg
 
@@ -137,7 +156,9 @@ def _attr(schema: Any) -> Attr:
     value = onnx.helper.get_attribute_value(default)
     if isinstance(value, onnx.TensorProto):
         array = onnx.numpy_helper.to_array(value)
-        value = TensorValue(DTYPES[value.data_type], array.shape, tuple(array.ravel().tolist()))
+        value = TensorValue(
+            DTYPES[value.data_type], array.shape, tuple(array.ravel().tolist())
+        )
     return replace(attr, default=plain_value(value))
 
 

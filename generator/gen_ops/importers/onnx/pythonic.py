@@ -12,18 +12,28 @@ from ...model import Endpoint, Member, Op
 from ...views.names import snake_case
 
 # Words whose inner capitals do not start a new word.
-_WORDS = re.compile("NaN|Q?MoE|(?:Ge|Swi|Re)GLU|(?:Si|Re|Ge)LU|Q?LoRA|PRelu|QLinear|CDist|Col2Im")
+_WORDS = re.compile(
+    "NaN|Q?MoE|(?:Ge|Swi|Re)GLU|(?:Si|Re|Ge)LU|Q?LoRA|PRelu|QLinear|CDist|Col2Im"
+)
 
 
 def _snake(name: str) -> str:
-    return re.sub("_+", "_", snake_case(_WORDS.sub(lambda word: word[0].capitalize(), name)))
+    return re.sub(
+        "_+", "_", snake_case(_WORDS.sub(lambda word: word[0].capitalize(), name))
+    )
 
 
-def _renamed(members: Sequence[Member], others: Sequence[Member] = ()) -> tuple[Any, ...]:
+def _renamed(
+    members: Sequence[Member], others: Sequence[Member] = ()
+) -> tuple[Any, ...]:
     """Names that differ only in case, such as `B` and `b`, stay as they are."""
     uses = Counter(map(_snake, {member.name for member in (*members, *others)}))
     return tuple(
-        replace(member, rename_to=name) if name != member.name and uses[name] == 1 else member
+        (
+            replace(member, rename_to=name)
+            if name != member.name and uses[name] == 1
+            else member
+        )
         for member, name in ((member, _snake(member.name)) for member in members)
     )
 

@@ -21,7 +21,11 @@ _MAX_NAMED = 5
 
 
 def apply_api_defs(
-    folder: Path, ops: dict[str, Op], known: Collection[str], only: Sequence[str], problems: Problems
+    folder: Path,
+    ops: dict[str, Op],
+    known: Collection[str],
+    only: Sequence[str],
+    problems: Problems,
 ) -> None:
     """Updates `ops`. `known` also names the ops that were not chosen."""
     files = [folder] if folder.is_file() else sorted(folder.glob("api_def_*.pbtxt"))
@@ -45,9 +49,13 @@ def apply_api_defs(
             elif name not in known and chosen(name, only):
                 strays.append(name)
     if strays:
-        more = f" and {len(strays) - _MAX_NAMED} more" if len(strays) > _MAX_NAMED else ""
+        more = (
+            f" and {len(strays) - _MAX_NAMED} more" if len(strays) > _MAX_NAMED else ""
+        )
         listed = ", ".join(strays[:_MAX_NAMED]) + more
-        problems.warn(None, f"left out the ApiDefs of ops that the sources lack: {listed}")
+        problems.warn(
+            None, f"left out the ApiDefs of ops that the sources lack: {listed}"
+        )
 
 
 def _apply(op: Op, api_def: Any) -> Op:
@@ -55,9 +63,15 @@ def _apply(op: Op, api_def: Any) -> Op:
     arg_order = tuple(api_def.arg_order) or op.arg_order
     if arg_order and sorted(arg_order) != sorted(inputs):
         raise Unsupported(f"arg_order must list each of {', '.join(inputs)} once")
-    endpoints = tuple(Endpoint(name=e.name, deprecated=e.deprecated) for e in api_def.endpoint)
+    endpoints = tuple(
+        Endpoint(name=e.name, deprecated=e.deprecated) for e in api_def.endpoint
+    )
     endpoints = endpoints or op.endpoints
-    paragraphs = api_def.description_prefix, api_def.description or op.description, api_def.description_suffix
+    paragraphs = (
+        api_def.description_prefix,
+        api_def.description or op.description,
+        api_def.description_suffix,
+    )
     return replace(
         op,
         visibility=_VISIBILITIES.get(api_def.visibility, op.visibility),
@@ -72,11 +86,15 @@ def _apply(op: Op, api_def: Any) -> Op:
     )
 
 
-def _members(members: Iterable[Member], changes: Iterable[Any], noun: str) -> tuple[Any, ...]:
+def _members(
+    members: Iterable[Member], changes: Iterable[Any], noun: str
+) -> tuple[Any, ...]:
     by_name = {member.name: member for member in members}
     for change in changes:
         if change.name not in by_name:
-            raise Unsupported(f"it has no {noun} {change.name!r}{hint(change.name, by_name)}")
+            raise Unsupported(
+                f"it has no {noun} {change.name!r}{hint(change.name, by_name)}"
+            )
         member = by_name[change.name]
         if isinstance(member, Attr) and change.HasField("default_value"):
             member = with_default(member, change.default_value)

@@ -21,7 +21,9 @@ from .text_protos import parse_text
 _LIBRARY_SUFFIXES = {".so", ".dylib", ".dll"}
 
 
-def read_op_lists(sources: Sequence[Path], problems: Problems, tell: Tell) -> dict[str, list[Any]]:
+def read_op_lists(
+    sources: Sequence[Path], problems: Problems, tell: Tell
+) -> dict[str, list[Any]]:
     """OpDefs by the module that they will be in."""
     if not sources:
         return {"ops": _registry(problems)}
@@ -37,7 +39,9 @@ def read_op_lists(sources: Sequence[Path], problems: Problems, tell: Tell) -> di
         for op_def in op_defs:
             if op_def.name in origins:
                 first = display(origins[op_def.name])
-                problems.error(None, f"{op_def.name} is in both {first} and {display(path)}")
+                problems.error(
+                    None, f"{op_def.name} is in both {first} and {display(path)}"
+                )
             origins[op_def.name] = path
         modules.setdefault(_module_name(path), []).extend(op_defs)
     problems.raise_errors()
@@ -76,7 +80,14 @@ def _library(path: Path) -> Any:
     """In a fresh process: a library lists its ops only when first loaded, and may crash."""
     with tempfile.TemporaryDirectory() as folder:
         answer = Path(folder, "answer")
-        command = [sys.executable, "-P", "-m", f"{__package__}.probe", str(path.resolve()), str(answer)]
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            f"{__package__}.probe",
+            str(path.resolve()),
+            str(answer),
+        ]
         process = subprocess.run(command, capture_output=True, check=False)
         if process.returncode == 0:
             return internals.OpList.FromString(answer.read_bytes())

@@ -8,7 +8,9 @@ from ...backends.tensorflow.libraries import try_loading
 
 
 def main(library: str, answer: Path) -> int:
-    problem = try_loading(library, lambda p: answer.write_bytes(internals.ops_of_library(p)))
+    problem = try_loading(
+        library, lambda p: answer.write_bytes(internals.ops_of_library(p))
+    )
     if problem:
         answer.write_text(problem, "utf-8")
     return 1 if problem else 0

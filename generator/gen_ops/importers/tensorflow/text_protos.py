@@ -21,13 +21,22 @@ def expand_heredocs(source: Source) -> list[str]:
         if opening:
             field, marker = opening.groups()
             closing = re.compile(rf"{marker}\b")
-            end = next((n for n in range(index + 1, len(lines)) if closing.match(lines[n])), None)
+            end = next(
+                (n for n in range(index + 1, len(lines)) if closing.match(lines[n])),
+                None,
+            )
             if end is None:
                 message = f"no line starts with {marker}, so this string never ends"
                 raise failure(message, Place(source, index + 1, opening.start(2) - 1))
-            text = text_encoding.CEscape("\n".join(lines[index + 1 : end]).encode(), False)
+            text = text_encoding.CEscape(
+                "\n".join(lines[index + 1 : end]).encode(), False
+            )
             blanks = [""] * (end - index - 1)
-            lines[index : end + 1] = [f'{field} "{text}"', *blanks, lines[end][len(marker) :]]
+            lines[index : end + 1] = [
+                f'{field} "{text}"',
+                *blanks,
+                lines[end][len(marker) :],
+            ]
             index = end
         index += 1
     return lines
@@ -35,9 +44,12 @@ def expand_heredocs(source: Source) -> list[str]:
 
 def parse_text(source: Source, message: Any) -> Any:
     try:
-        return text_format.ParseLines(expand_heredocs(source), message)
+        return text_format.Parse("\n".join(expand_heredocs(source)), message)
     except text_format.ParseError as error:
         place = Place(source, error.GetLine() or 0, error.GetColumn() or 1)
         raise failure(re.sub(r"^\d+:\d+ : ", "", str(error))[:300], place) from None
     except (RecursionError, ValueError) as error:
-        raise failure(f"this is not valid text for {type(message).__name__}: {error}", Place(source)) from None
+        raise failure(
+            f"this is not valid text for {type(message).__name__}: {error}",
+            Place(source),
+        ) from None

@@ -14,12 +14,16 @@ from .signatures import Parameter
 def of_parameter(op: Op, parameter: Parameter, scope: Scope, traits: Traits) -> Code:
     member = parameter.member
     if member is None:
-        return scope.fill("{str} | None" if parameter.role == "node_name" else "{int} | None")
+        return scope.fill(
+            "{str} | None" if parameter.role == "node_name" else "{int} | None"
+        )
     if isinstance(member, Attr):
         code = _of_attr(member, scope, traits)
         takes_none = member.type == "shape"
     else:
-        code = scope.fill("{Sequence}[{TensorLike}]" if op.is_list(member) else "{TensorLike}")
+        code = scope.fill(
+            "{Sequence}[{TensorLike}]" if op.is_list(member) else "{TensorLike}"
+        )
         takes_none = False
     return around("", code, " | None") if member.optional and not takes_none else code
 
