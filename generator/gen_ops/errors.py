@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from pathlib import PurePath
 from typing import NamedTuple
 
 _SHOWN_WIDTH = 120
@@ -17,9 +18,10 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 class Source:
     """A file's content, under the name that messages call it."""
 
-    def __init__(self, name: str, data: bytes) -> None:
+    def __init__(self, name: str, data: bytes, path: str | None = None) -> None:
         self.name = name
         self.data = data
+        self.stem = PurePath(path or name).stem
 
     def text(self) -> str:
         """The content as text; refuses what is not Unicode."""
@@ -89,7 +91,7 @@ class Problem(NamedTuple):
             lines += self.place.excerpt() if self.place else []
             if self.other:
                 lines += [f"{self.other}: note: the other one", *self.other.excerpt()]
-        return _CONTROL.sub("\ufffd", "\n".join(lines))
+        return printable("\n".join(lines))
 
 
 class GenOpsError(Exception):
@@ -144,6 +146,11 @@ def hint(
     if close:
         return f"; did you mean {known[close[0]]!r}?"
     return f"; expected one of: {', '.join(choices)}" if 0 < len(choices) <= 20 else ""
+
+
+def printable(text: str) -> str:
+    """Without the characters that a terminal would obey."""
+    return _CONTROL.sub("\ufffd", text)
 
 
 def plural(count: int, noun: str) -> str:

@@ -10,6 +10,7 @@ from .errors import Place, Problems, Source, failure, hint
 
 MAX_FILE_BYTES = 64 * 2**20
 YAML_SUFFIXES = (".yaml", ".yml")
+_ENGINE_SUFFIXES = (".pbtxt", ".pb", ".so")
 
 
 def display(path: Path) -> str:
@@ -20,12 +21,15 @@ def display(path: Path) -> str:
 
 def read_source(path: Path) -> Source:
     with path.open("rb") as file:
-        data = file.read(MAX_FILE_BYTES + 1)
+        return limited(display(path), file.read(MAX_FILE_BYTES + 1))
+
+
+def limited(name: str, data: bytes, path: str | None = None) -> Source:
     if len(data) > MAX_FILE_BYTES:
         limit = f"the limit of {MAX_FILE_BYTES >> 20} MiB"
-        place = Place(Source(display(path), b""))
+        place = Place(Source(name, b""))
         raise failure(f"this file's size is over {limit}; split it", place)
-    return Source(display(path), data)
+    return Source(name, data, path)
 
 
 def is_definition(name: str) -> bool:
@@ -66,6 +70,9 @@ def find_definitions(paths: Iterable[Path]) -> list[Path]:
             siblings = os.listdir(path.parent) if path.parent.is_dir() else []
             near = hint(path.name, siblings).partition("; expected")[0]
             problems.error(None, f"{display(path)}: no such file or folder{near}")
+        elif path.suffix in _ENGINE_SUFFIXES:
+            cure = "`gen-ops import` turns an engine's ops into YAML"
+            problems.error(None, f"{display(path)} is not YAML; {cure}")
         for file in files:
             real = os.path.realpath(file)
             found.pop(real, None)

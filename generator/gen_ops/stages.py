@@ -15,10 +15,11 @@ from .load import load
 from .merge import merge
 from .model import Library
 from .render import Templates
-from .settings import Target
+from .settings import DEFAULT_WIDTH, Target
 from .views.api import ENGINE_MODULE, STANDALONE_PACKAGE, Api, build_api
 from .views.functions import Style
-from .views.modules import engine_view, module_view
+from .views.modules import engine_view, module_view, style_for
+from .views.pages import pages
 
 
 class Analysis(NamedTuple):
@@ -79,6 +80,15 @@ def package_files(
     if target.standalone:
         files.update(_runtime_copy(style, formatter))
     return files
+
+
+@without_collector()
+def reference_files(api: Api, target: Target) -> dict[str, str]:
+    """The text of every page of the Markdown reference, by path."""
+    templates = Templates()
+    views = pages(api, style_for(target.backend, DEFAULT_WIDTH))
+    files = {page.path: templates.render("page.md.jinja", page=page) for page in views}
+    return {"index.md": templates.render("index.md.jinja", pages=views), **files}
 
 
 def _runtime_copy(style: Style, formatter: Formatter) -> dict[str, str]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import Any
 
 from ..errors import Problems, Source
@@ -39,9 +38,7 @@ def load(sources: Iterable[Source], problems: Problems) -> Definitions:
             fields = None if node.is_null else read_record(node, DOCUMENT, problems)
             if fields is None:
                 continue
-            module = fields.get("module") or PurePath(source.name).stem.replace(
-                ".", "_"
-            )
+            module = fields.get("module") or source.stem.replace(".", "_")
             if fields.get("description"):
                 descriptions.setdefault(module, []).append(fields["description"])
             where = {"module": fields["places"].get("module", node)}

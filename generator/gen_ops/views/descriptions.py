@@ -27,7 +27,7 @@ class Description(NamedTuple):
     outputs: list[Item]
 
 
-def describe(entry: Entry) -> Description:
+def describe(entry: Entry, with_defaults: bool = True) -> Description:
     op, signature = entry.op, entry.signature
     renames = signature.renames()
 
@@ -40,7 +40,7 @@ def describe(entry: Entry) -> Description:
         rename_in_text(summary, renames).lstrip() or f"Calls the `{op.name}` op.",
         rename_in_text(body, renames),
         [
-            item(p.name, p.member, _parameter_notes(entry, p))
+            item(p.name, p.member, _parameter_notes(entry, p, with_defaults))
             for p in signature.parameters
         ],
         [
@@ -81,23 +81,30 @@ def _choices(attr: Attr, each: bool) -> str:
     return f"{'Each one' if each else 'One'} of {', '.join(values)}."
 
 
-def _parameter_notes(entry: Entry, parameter: Parameter) -> list[str]:
+def _parameter_notes(
+    entry: Entry, parameter: Parameter, with_defaults: bool
+) -> list[str]:
     member = parameter.member
     if isinstance(member, Arg):
         return _tensor_notes(entry, member) + ["Optional."] * member.optional
     if isinstance(member, Attr):
-        return _attr_notes(member)
+        return _attr_notes(member) if with_defaults else _limits(member)
     if parameter.role == "output_count":
         return ["How many outputs to make, where nothing else in the call fixes that."]
     return ["A name for the node."]
 
 
-def _attr_notes(attr: Attr) -> list[str]:
+def _limits(attr: Attr) -> list[str]:
     notes = []
     if attr.allowed:
         notes.append(_choices(attr, attr.is_list))
     if attr.minimum is not None and (attr.minimum or not attr.is_list):
         notes.append(f"{'Length at' if attr.is_list else 'At'} least {attr.minimum}.")
+    return notes
+
+
+def _attr_notes(attr: Attr) -> list[str]:
+    notes = _limits(attr)
     if attr.has_default:
         shown = _code(attr, attr.default)
         if attr.type == "shape" and attr.default is None:

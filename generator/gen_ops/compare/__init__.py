@@ -1,0 +1,21 @@
+"""What changed between two sets of definitions, and whom it breaks."""
+
+from __future__ import annotations
+
+from ..stages import Analysis
+from . import callers, graphs
+from .changes import CALLERS, GRAPHS, SAFE, Change
+
+__all__ = ["CALLERS", "GRAPHS", "SAFE", "Change", "compare"]
+
+
+def compare(old: Analysis, new: Analysis) -> list[Change]:
+    """By op. An edit is called safe only if it is safe in both ways."""
+    found = [*graphs.changes(old.defined, new.defined), *callers.changes(old, new)]
+    told = {(change.op, change.topic) for change in found if change.verdict != SAFE}
+    kept = []
+    for change in found:
+        if change.verdict != SAFE or (change.op, change.topic) not in told:
+            told.add((change.op, change.topic))
+            kept.append(change)
+    return sorted(kept, key=lambda change: change.op)

@@ -1,0 +1,131 @@
+"""Whether Python code written against the old wrappers still does the same."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..model import Op
+from ..stages import Analysis
+from ..views import names
+from ..views.api import Api, Entry
+from ..views.modules import definition_of
+from .changes import CALLERS, SAFE, Change
+from .parameters import parameter_changes
+
+
+def changes(old: Analysis, new: Analysis) -> Iterator[Change]:
+    before, after = (
+        {entry.path: entry for entries in side.api.ops.values() for entry in entries}
+        for side in (old, new)
+    )
+    yield from _lost_modules(old.api, new.api)
+    compared = set()
+    for path, entry in before.items():
+        successor = after.get(path)
+        if successor is None:
+            yield _lost_function(entry, old.api, new.api)
+            successor = new.api.ops.get(entry.op.key, (None,))[0]
+        else:
+            yield from _kept_function(entry, successor)
+        if successor and (entry.op.key, successor.op.key) not in compared:
+            compared.add((entry.op.key, successor.op.key))
+            found = [
+                *parameter_changes(entry, successor),
+                *_result_changes(entry, successor, old.api, new.api),
+            ]
+            # A hidden function is private: its library's own tests answer for it.
+            yield from (c._replace(verdict=SAFE) if entry.hidden else c for c in found)
+    old_ops = {op.key: op for op in old.merged.ops}
+    for path, entry in after.items():
+        if path not in before and entry.op.key in old_ops:
+            yield Change(entry.op.key, SAFE, f"{path} added", entry.place, (path,))
+    for op in new.merged.ops:
+        if op.key in old_ops and _texts_differ(old_ops[op.key], op):
+            yield Change(op.key, SAFE, "docs changed", op.place(), ("docs",))
+
+
+def _lost_modules(old: Api, new: Api) -> Iterator[Change]:
+    for module, entries in old.modules.items():
+        public = [entry for entry in entries if not entry.hidden]
+        if public and module not in new.modules:
+            first = public[0]
+            message = f"module {module} removed"
+            yield Change(first.op.key, CALLERS, message, first.place, (module,))
+
+
+def _lost_function(entry: Entry, old: Api, new: Api) -> Change:
+    key = entry.op.key
+    known = {other.path for other in old.ops[key]}
+    fresh = next((e for e in new.ops.get(key, ()) if e.path not in known), None)
+    verdict = SAFE if entry.hidden else CALLERS
+    if fresh is None:
+        noun = "function" if entry is old.ops[key][0] else "alias"
+        topic = entry.path if key in new.ops else "op"
+        message = f"{noun} {entry.path} removed"
+        return Change(key, verdict, message, entry.place, (topic,))
+    if fresh.hidden and not entry.hidden:
+        message = f"{entry.path} is now hidden, as {fresh.path}"
+        return Change(
+            key, verdict, message, fresh.op.place("visibility"), (fresh.path,)
+        )
+    message = f"{entry.path} renamed to {fresh.path}"
+    return Change(key, verdict, message, fresh.place, (fresh.path,))
+
+
+def _kept_function(old: Entry, new: Entry) -> Iterator[Change]:
+    if old.op.key != new.op.key:
+        message = f"{old.path} now calls {new.op.key}"
+        yield Change(old.op.key, SAFE, message, new.place, (old.path, "op"))
+    if old.deprecated != new.deprecated:
+        message = f"{old.path} is {'now' if new.deprecated else 'no longer'} deprecated"
+        place = new.op.place("deprecated") if new.op.deprecated else new.place
+        yield Change(old.op.key, SAFE, message, place, (old.path, "deprecated"))
+
+
+def _form(entry: Entry) -> str:
+    op, fields = entry.op, entry.signature.fields
+    if len(op.outputs) > 1:
+        parts = (fields[arg.name] + ": list" * op.is_list(arg) for arg in op.outputs)
+        return f"({', '.join(parts)})"
+    if op.outputs:
+        return "a list" if op.is_list(op.outputs[0]) else "a tensor"
+    return "nothing"
+
+
+def _result_class(entry: Entry, api: Api) -> str:
+    home = definition_of(entry, api)
+    return f"{home.module}.{names.result_name(home.written, home.hidden)}"
+
+
+def _result_changes(old: Entry, new: Entry, old_api: Api, api: Api) -> Iterator[Change]:
+    place = new.op.place("outputs")
+    for was, now in zip(old.op.outputs, new.op.outputs):
+        if old.signature.fields[was.name] != new.signature.fields[now.name]:
+            place = now.place("rename_to")
+    if _form(old) != _form(new):
+        message = f"the result changed from {_form(old)} to {_form(new)}"
+        yield Change(old.op.key, CALLERS, message, place, ("result",))
+    elif len(old.op.outputs) > 1 and old.path == new.path:
+        before = _result_class(old, old_api)
+        after = [_result_class(entry, api) for entry in api.ops[new.op.key]]
+        if before not in after:
+            message = f"the result's class {before} renamed to {after[0]}"
+            yield Change(old.op.key, CALLERS, message, new.place, ("result",))
+
+
+def _texts_differ(old: Op, new: Op) -> bool:
+    before, after = (
+        {
+            (key, member.name): member.description
+            for key in ("inputs", "outputs", "attrs")
+            for member in getattr(op, key)
+        }
+        for op in (old, new)
+    )
+    if any(before[member] != after[member] for member in before.keys() & after.keys()):
+        return True
+    reworded = old.deprecated and new.deprecated and old.deprecated != new.deprecated
+    return bool(reworded) or (old.summary, old.description) != (
+        new.summary,
+        new.description,
+    )

@@ -1,0 +1,66 @@
+"""One change, and the comparisons that callers and stored graphs have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from ..errors import Place
+from ..model import Attr
+from ..views.literals import literal
+
+SAFE = "safe"
+CALLERS = "breaks callers"
+GRAPHS = "breaks stored graphs"
+
+
+class Change(NamedTuple):
+    op: str
+    verdict: str
+    message: str
+    place: Place | None
+    topic: tuple[str, ...]
+    """Equal for two accounts of one edit to an op."""
+
+
+class Finding(NamedTuple):
+    """A change to a member; `key` is the YAML key that holds it."""
+
+    key: str
+    breaks: bool
+    words: str
+
+
+def shown(value: Any) -> str:
+    """Also what to compare by: unlike `==`, it tells 0.0 from -0.0 and 1 from True."""
+    return str(literal(value))
+
+
+def allowed_change(
+    old: Sequence[Any] | None, new: Sequence[Any] | None
+) -> Iterator[Finding]:
+    """None allows everything."""
+    if new is None:
+        if old is not None:
+            yield Finding("allowed", False, "now allows any value")
+    elif old is None:
+        yield Finding("allowed", True, f"now allows only {', '.join(map(shown, new))}")
+    elif lost := [shown(value) for value in old if value not in new]:
+        yield Finding("allowed", True, f"no longer allows {', '.join(lost)}")
+    elif gained := [shown(value) for value in new if value not in old]:
+        yield Finding("allowed", False, f"now also allows {', '.join(gained)}")
+
+
+def minimum_change(old: Attr, new: Attr) -> Iterator[Finding]:
+    before, after = (
+        0 if attr.minimum is None and attr.is_list else attr.minimum
+        for attr in (old, new)
+    )
+    if after is None:
+        if before is not None:
+            yield Finding("minimum", False, f"lost its minimum of {before}")
+    elif before is None:
+        yield Finding("minimum", True, f"gained a minimum of {after}")
+    elif before != after:
+        words = f"changed its minimum from {before} to {after}"
+        yield Finding("minimum", after > before, words)

@@ -1,0 +1,112 @@
+"""The views of a Markdown reference. Every text in them is finished Markdown."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ..model import Attr
+from ..runtime.spec import NO_DEFAULT
+from . import markdown
+from .api import Api, Entry
+from .descriptions import deprecation, describe
+from .functions import Style
+from .literals import literal
+from .modules import module_view
+from .signatures import Parameter
+
+
+class Row(NamedTuple):
+    name: str
+    description: str
+    type: str = ""
+    default: str = ""
+
+
+class Section(NamedTuple):
+    """A function, or an alias of one, which has only a `summary` and a `deprecation`."""
+
+    title: str
+    link: str
+    summary: str
+    brief: str
+    """The summary as a table's cell."""
+    deprecation: str
+    signature: str = ""
+    description: str = ""
+    op: str = ""
+    aliases: tuple[str, ...] = ()
+    inputs: tuple[Row, ...] = ()
+    attrs: tuple[Row, ...] = ()
+    outputs: tuple[Row, ...] = ()
+
+
+class Page(NamedTuple):
+    title: str
+    path: str
+    description: str
+    sections: tuple[Section, ...]
+
+
+def pages(api: Api, style: Style) -> list[Page]:
+    """One for each module that has a function that is not hidden."""
+    found = []
+    for module, entries in api.modules.items():
+        public = sorted((e for e in entries if not e.hidden), key=lambda e: e.name)
+        if public:
+            functions = module_view(module, api, style).functions
+            signatures = {function.name: function.signature for function in functions}
+            sections = tuple(_section(entry, api, signatures) for entry in public)
+            text = markdown.block(api.descriptions.get(module, ""))
+            found.append(Page(markdown.code(module), _path(module), text, sections))
+    return found
+
+
+def _path(module: str) -> str:
+    # Site builders take both of these names for the front page.
+    return f"{module}{'-ops' * (module.casefold() in ('index', 'readme'))}.md"
+
+
+def _link(entry: Entry, label: str) -> str:
+    # Renderers agree on the anchor of an ASCII heading only.
+    anchor = f"#{entry.name}" if entry.name.isascii() else ""
+    return f"[{markdown.code(label)}]({_path(entry.module)}{anchor})"
+
+
+def _section(entry: Entry, api: Api, signatures: Mapping[str, str]) -> Section:
+    first, *aliases = entries = api.ops[entry.op.key]
+    title, link = markdown.code(entry.name), _link(entry, entry.name)
+    warning = markdown.cell(deprecation(entry, entries))
+    if entry is not first:
+        summary = f"An alias of {_link(first, first.path)}."
+        return Section(title, link, summary, summary, warning)
+    text = describe(entry, with_defaults=False)
+    rows = [
+        (parameter.role, _row(parameter, item.text))
+        for parameter, item in zip(entry.signature.parameters, text.parameters)
+    ]
+    source = f"{signatures[entry.name]} ..."
+    return Section(
+        title,
+        link,
+        markdown.block(text.summary),
+        markdown.cell(text.summary),
+        warning,
+        markdown.fenced("python", source.split("\n")),
+        markdown.block(text.body),
+        markdown.code(entry.op.key),
+        tuple(_link(a, a.path) + " (deprecated)" * a.deprecated for a in aliases),
+        tuple(row for role, row in rows if role == "input"),
+        tuple(row for role, row in rows if role in ("attr", "output_count")),
+        tuple(Row(markdown.code(name), markdown.cell(t)) for name, t in text.outputs),
+    )
+
+
+def _row(parameter: Parameter, text: str) -> Row:
+    member, default = parameter.member, parameter.default
+    return Row(
+        markdown.code(parameter.name),
+        markdown.cell(text),
+        markdown.code(member.type if isinstance(member, Attr) else "int"),
+        "required" if default is NO_DEFAULT else markdown.code(str(literal(default))),
+    )
