@@ -75,9 +75,17 @@ def _attr_changes(old: Op, new: Op) -> Iterator[Change]:
             yield change(attr, Finding("name", True, "removed"))
     for attr in new.attrs:
         if old.attr(attr.name) is None:
-            needed = not attr.has_default and not attr.optional
+            needed = _is_needed(attr, new)
             words = "added without a default" if needed else "added"
             yield change(attr, Finding("name", needed, words))
+
+
+def _is_needed(attr: Attr, op: Op) -> bool:
+    """An attr that describes only optional inputs is absent when they are."""
+    described = [arg for arg in op.inputs if attr.name in (arg.type, arg.count)]
+    if described and all(arg.optional for arg in described):
+        return False
+    return not attr.has_default and not attr.optional
 
 
 def _attr_findings(old: Attr, new: Attr) -> Iterator[Finding]:

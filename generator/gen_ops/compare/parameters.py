@@ -119,7 +119,10 @@ def _input_findings(old: Arg, new: Arg, old_op: Op, new_op: Op) -> Iterator[Find
     before, after = _least_length(old_op, old), _least_length(new_op, new)
     if after > before:
         yield Finding("count", True, f"now needs {after} or more tensors")
-    if _tied(new_op, new) - _tied(old_op, old) & {arg.name for arg in old_op.inputs}:
+    newly_tied = _tied(new_op, new) - _tied(old_op, old)
+    if new_op.type_attr(new) and any(
+        a.name in newly_tied for a in old_op.inputs if a is not old
+    ):
         yield Finding("type", True, "must now have the dtype of another input")
 
 

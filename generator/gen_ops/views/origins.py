@@ -54,8 +54,8 @@ def _member(name: str, role: str, member: Member) -> str:
         reason += "; a Python keyword gains _"
     elif name.rstrip("_") != wanted.rstrip("_") or not wanted.isidentifier():
         reason += "; Python does not allow that spelling"
-    if name.endswith(names.identifier(wanted) + "_") or name.endswith("__"):
-        reason += "; gains _ where another has the name" * (name != wanted)
+    if name.removeprefix("arg").endswith(names.identifier(wanted) + "_"):
+        reason += "; gains _ because another has the name"
     return reason
 
 
