@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from importlib import machinery
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -23,10 +24,12 @@ class Package:
     def __init__(
         self, file: str, *, backend: str | None = None, libraries: Sequence[str] = ()
     ) -> None:
-        folder = os.path.dirname(os.path.abspath(file))
+        folder = os.path.dirname(file)
         self.libraries = tuple(os.path.join(folder, path) for path in libraries)
         self.decompositions: dict[str, Decomposition] = {}
         self._backend = backend
+        if any(os.path.exists(os.path.splitext(p)[0] + ".py") for p in self.libraries):
+            _prefer_source(folder)
 
     @cached_property
     def backend(self) -> Backend | None:
@@ -36,6 +39,15 @@ class Package:
     def dtype_numbered(self, number: int) -> object:
         """The dtype that the package's engine knows by `number`, if it numbers them."""
         return getattr(self.backend, "_dtypes_by_number", {}).get(number)
+
+
+def _prefer_source(folder: str) -> None:
+    """Python would take `kernels.so` for the module whose source is `kernels.py`."""
+    sys.path_importer_cache[folder] = machinery.FileFinder(
+        folder,
+        (machinery.SourceFileLoader, machinery.SOURCE_SUFFIXES),
+        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
+    )
 
 
 class LazyNames:
