@@ -16,7 +16,7 @@ class Traits(NamedTuple):
 
 BUILT_IN = {
     "numpy": Traits(("numpy", "arrays.py")),
-    "tensorflow": Traits(("tensorflow",), no_output="{Operation} | None"),
+    "tensorflow": Traits(("tensorflow", "arrays.py"), no_output="{Operation} | None"),
     "onnx": Traits(("onnx", "arrays.py"), string="{str} | {bytes}"),
 }
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import onnx
 from onnx import helper
@@ -35,6 +35,7 @@ class Export:
         self._used: set[Value] = set()
         self._steps: dict[Body, list[Step]] = {}
         self._specs: dict[OpSpec, None] = {}
+        self._ready_made: list[OpSpec] = []
         self._needs_identity = False
 
     def model(
@@ -67,7 +68,8 @@ class Export:
         return graph.node[0]
 
     def opsets(self) -> dict[str, int]:
-        return schemas.opsets_for(self._specs)
+        # A GraphProto does not say its opset, so it takes the model's if there is one.
+        return schemas.opsets_for(self._ready_made) | schemas.opsets_for(self._specs)
 
     @property
     def used(self) -> set[Value]:
@@ -141,6 +143,8 @@ class Export:
             output=outputs,
             attribute=step.attributes,
         )
+        if step.attributes:
+            self._ready_made += _ops_within(step.attributes)
         for attr, body in step.bodies.items():
             proto = node.attribute.add(name=attr, type=onnx.AttributeProto.GRAPH)
             self._fill(
@@ -157,3 +161,11 @@ class Export:
             ] = value
             made.discard(value)
         return outputs
+
+
+def _ops_within(attributes: Iterable[onnx.AttributeProto]) -> Iterator[OpSpec]:
+    for attribute in attributes:
+        if attribute.type == attribute.GRAPH:
+            for node in attribute.g.node:
+                yield OpSpec(node.op_type, domain=node.domain)
+                yield from _ops_within(node.attribute)

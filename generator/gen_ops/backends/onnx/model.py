@@ -64,9 +64,8 @@ class Model(Backend):
     ) -> Value:
         """A named constant, such as a weight."""
         tensor = protos.tensor_proto(data, ANY if dtype is None else _dtype(dtype))
-        value = Value(
-            self._main, name, protos.DTYPES[tensor.data_type], constant=tensor
-        )
+        stated = _type(tensor.data_type, list(tensor.dims))
+        value = Value(self._main, name, protos.dtype_of_type(stated), stated, tensor)
         self._main.constants.append(self._publish(value))
         return value
 
@@ -189,11 +188,12 @@ class Model(Backend):
     def _operand(self, value: Any, spec: OpSpec) -> Value:
         if not isinstance(value, Value):
             return self.convert(value, ANY)
-        return (
-            value
-            if value._body is self._body
-            else self._visible(value, f"{spec.function}()")
-        )
+        if value._body is self._body:
+            return value
+        if value._constant is not None and value._stated is None:
+            # A nameless constant, which a tape brings from the model it was made for.
+            return self.convert(value._constant, ANY)
+        return self._visible(value, f"{spec.function}()")
 
     def _visible(self, value: object, context: str) -> Value:
         if not isinstance(value, Value):
@@ -264,10 +264,13 @@ def _attributes(node: Node, bodies: Mapping[str, Body]) -> list[onnx.AttributePr
         if name not in spec.inferred and name not in bodies:
             attr = spec.attr[name]
             try:
-                attributes.append(protos.attribute(attr, value))
+                proto = protos.attribute(attr, value)
             except (TypeError, ValueError) as error:
                 message = must_be(
                     spec, attr.param, f"a {attr.type} that ONNX can store", value
                 )
                 raise TypeError(f"{message}: {error}") from None
+            # Evaluators trip over some attrs, even at the value they have when absent.
+            if proto != schemas.defaults_of(spec).get(name):
+                attributes.append(proto)
     return attributes

@@ -60,6 +60,14 @@ def version_of(spec: OpSpec) -> int:
     )
 
 
+@functools.cache
+def defaults_of(spec: OpSpec) -> dict[str, onnx.AttributeProto]:
+    """ONNX's own defaults, which an override may have changed in the wrapper."""
+    schema = standard_schema(spec.name, domain_of(spec), version_of(spec))
+    attributes = schema.attributes if schema else {}
+    return {name: attribute.default_value for name, attribute in attributes.items()}
+
+
 def opsets_for(specs: Iterable[OpSpec]) -> dict[str, int]:
     """Per domain, the lowest version that gives each op the meaning it was called with."""
     specs = list(specs)

@@ -16,12 +16,14 @@ from ...runtime.dtypes import ANY
 from ...runtime.kinds import TensorValue
 from ...runtime.node import Node, flatten
 from ...runtime.package import Package
+from ...runtime.python_values import guess
 from ...runtime.spec import OpSpec
+from ..arrays import to_array
 from . import attrs as forms
 from . import internals
 from .internals import EagerTensor, eager_context, run_fast
 from .libraries import load_once
-from .shortcuts import Shortcut, shortcut_for, signature
+from .shortcuts import NARROW_INTEGERS, Shortcut, shortcut_for, signature
 
 _MAX_SHORTCUTS = 10_000
 
@@ -48,7 +50,9 @@ class TensorFlowBackend(Backend):
     def convert(self, value: Any, dtype: str) -> Any:
         if dtype == "resource":
             return getattr(value, "handle", value)
-        if isinstance(value, TensorValue):
+        if dtype in NARROW_INTEGERS and not guess(value).firm:
+            value = to_array(value, dtype)  # TensorFlow would wrap 300 round to 44
+        elif isinstance(value, TensorValue):
             return tf.constant(
                 list(value.values), forms.dtype_named(dtype), value.shape
             )

@@ -13,6 +13,9 @@ from ...runtime.spec import OpSpec
 from .attrs import eager_form
 from .internals import EagerTensor, dtype_number
 
+NARROW_INTEGERS = frozenset(("int8", "int16", "uint8", "uint16", "uint32", "uint64"))
+"""Dtypes that some Python ints of one kind fit and others do not."""
+
 
 class Shortcut(NamedTuple):
     attrs: tuple[tuple[str, Callable[[Any], Any] | None], ...]
@@ -60,6 +63,8 @@ def shortcut_for(node: Node, engine_defaults: tuple[Any, ...]) -> Shortcut | Non
                 or guess(given).firm
                 or guess(given).dtype == "any"
             ):
+                return None
+            if used.dtype.name in NARROW_INTEGERS:
                 return None
             constants.append((index, dtype_number(used)))
     forms = tuple((attr.name, eager_form(attr.type)) for attr in attrs)

@@ -1,0 +1,145 @@
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import hypothesis
+import pytest
+from helpers import CORPUS, NO_CORPUS, import_generated, write
+
+from gen_ops.cli import main
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+# Examples call `python` and `gen-ops`, which must be this environment's.
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+_PATIENT = {"deadline": None, "suppress_health_check": list(hypothesis.HealthCheck)}
+hypothesis.settings.register_profile(
+    "quick", max_examples=100, derandomize=True, database=None, **_PATIENT
+)
+hypothesis.settings.register_profile(
+    "long", max_examples=5000, derandomize=False, **_PATIENT
+)
+hypothesis.settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--update-goldens", action="store_true")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _no_skips_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _no_skips_in_ci((yield))
+
+
+def _no_skips_in_ci(report):
+    if (
+        report.skipped
+        and os.environ.get("CI")
+        and NO_CORPUS not in str(report.longrepr)
+    ):
+        report.outcome, report.longrepr = "failed", f"CI must run it: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def _private_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Runs the command line in `tmp_path`."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        capsys.readouterr()
+        try:
+            status = main(list(map(str, arguments)))
+        except SystemExit as stop:
+            status = stop.code
+        return Outcome(status, *capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture
+def build(tmp_path):
+    """Turns YAML text into its imported module."""
+
+    def call(text, **options):
+        path = write(tmp_path / "ops.yaml", text)
+        return import_generated(path, tmp_path, **options).ops
+
+    return call
+
+
+@pytest.fixture
+def refusal(cli, tmp_path):
+    """What the command line says about YAML that it must refuse."""
+
+    def call(text):
+        if isinstance(text, bytes):
+            (tmp_path / "ops.yaml").write_bytes(text)
+        else:
+            write(tmp_path / "ops.yaml", text)
+        status, _, message = cli("generate", "ops.yaml", "-o", "out")
+        assert status == 2
+        assert not (tmp_path / "out").exists()
+        return message
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    if not CORPUS.is_dir():
+        pytest.skip(NO_CORPUS)
+    pytest.importorskip("tensorflow")
+    return CORPUS
+
+
+@pytest.fixture(scope="session")
+def imported(tmp_path_factory):
+    """Runs `gen-ops import` once for each list of arguments; gives the YAML's folder."""
+    folders = {}
+
+    def call(*arguments):
+        if arguments not in folders:
+            folder = tmp_path_factory.mktemp("imported") / "opdefs"
+            assert main(["import", *map(str, arguments), "-o", str(folder)]) == 0
+            folders[arguments] = folder
+        return folders[arguments]
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def onnx_ops(imported):
+    """The newest standard, ML and contrib ops."""
+    pytest.importorskip("onnxruntime")
+    domains = ["ai.onnx", "ai.onnx.ml", "com.microsoft"]
+    folder = imported("onnx", *(f"--domain={domain}" for domain in domains))
+    return import_generated(folder, folder.parent, backend="onnx")
+
+
+@pytest.fixture(scope="session")
+def tf_ops(imported):
+    """The installed TensorFlow's ops, by engine name."""
+    from gen_ops.runtime import wrappers
+
+    pytest.importorskip("tensorflow")
+    folder = imported("tensorflow")
+    # Without ApiDefs, some ops that differ only in case want one function.
+    return wrappers(import_generated(folder, folder.parent, backend="tensorflow"))

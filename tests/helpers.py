@@ -1,0 +1,91 @@
+"""What tests share besides fixtures."""
+
+import importlib
+import itertools
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+import gen_ops
+from gen_ops.runtime import Graph
+
+ROOT = Path(__file__).parent.parent
+CASES = ROOT / "tests/cases"
+CORPUS = ROOT.parent / "shared/corpus/tensorflow"
+NO_CORPUS = "TensorFlow's op definitions are not beside the checkout"
+
+_numbers = itertools.count()
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(textwrap.dedent(text), "utf-8")
+    return path
+
+
+def import_generated(paths, folder, **options):
+    """Generates a package of a fresh name in `folder`, and imports it."""
+    name = f"generated_{next(_numbers)}"
+    gen_ops.generate(paths, folder / name, cache=False, **options)
+    sys.path.insert(0, str(folder))
+    try:
+        importlib.invalidate_caches()
+        return importlib.import_module(name)
+    finally:
+        sys.path.remove(str(folder))
+
+
+def folder_of(package):
+    return Path(package.__file__).parent
+
+
+def recorded(function, *args, **kwargs):
+    """The node that a call makes."""
+    with Graph() as graph:
+        function(*args, **kwargs)
+    return graph.nodes[-1]
+
+
+def run(*command, status=0, **options):
+    process = subprocess.run(
+        list(map(str, command)),
+        capture_output=True,
+        encoding="utf-8",
+        check=False,
+        **options,
+    )
+    assert process.returncode == status, process.stdout + process.stderr
+    return process.stdout
+
+
+def python(*arguments, **options):
+    return run(sys.executable, *arguments, **options)
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+def assert_lints_clean(*folders, types=True):
+    here = folders[0].parent
+    python("-m", "black", "--check", "--diff", "-q", *folders, cwd=here)
+    python("-m", "ruff", "check", "--no-cache", "--isolated", *folders, cwd=here)
+    if types:
+        python("-m", "mypy", "--strict", *folders, cwd=here)
+
+
+def snapshot(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+
+
+def copy_example(name, folder):
+    ignored = shutil.ignore_patterns("*.so", "dist", "__pycache__")
+    return shutil.copytree(ROOT / "examples" / name, folder / name, ignore=ignored)
