@@ -1,0 +1,52 @@
+"""What the benchmarks share. Each compares with a peer in the same run."""
+
+import compileall
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import gen_ops
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+
+
+def gen_ops_command(*arguments: object) -> list[str]:
+    return [str(Path(sys.executable).with_name("gen-ops")), *map(str, arguments)]
+
+
+def run(command: list[str]) -> str:
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def compile_packages(*names: str) -> None:
+    """Start-up is timed with bytecode, as it is after an ordinary install."""
+    folders = [Path(gen_ops.__file__).parent]
+    folders += [Path(__import__(name).__file__ or "").parent for name in names]
+    for folder in folders:
+        compileall.compile_dir(folder, quiet=2, workers=0)
+
+
+def in_turns(rounds: int, *sides: Callable[[], float]) -> list[float]:
+    """The median of each side, taking turns so that noise hits all alike."""
+    results = [[side() for side in sides] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*results)]
+
+
+def timed(function: Callable[[], object], times: int = 1) -> Callable[[], float]:
+    def measure() -> float:
+        start = time.perf_counter()
+        for _ in range(times):
+            function()
+        return (time.perf_counter() - start) / times
+
+    return measure
+
+
+def report(label: str, ours: float, peer: float, unit: str, target: str = "") -> None:
+    scale = {"s": 1, "ms": 1e3, "us": 1e6, "MB": 1}[unit]
+    figures = f"{ours * scale:9.2f} vs {peer * scale:8.2f} {unit:2}"
+    print(f"{label:36}{figures} {ours / peer:6.3f}x  {target and 'target ' + target}")
