@@ -46,7 +46,9 @@ class Process:
 
 
 def generate(source: Path, output: Path, *flags: str) -> list[str]:
-    return gen_ops_command("generate", source, "-o", output, "--backend=tensorflow", *flags)
+    return gen_ops_command(
+        "generate", source, "-o", output, "--backend=tensorflow", *flags
+    )
 
 
 def cold(source: Path) -> Process:
@@ -97,14 +99,20 @@ def main(corpus: Path) -> None:
     # In a process of its own: a child's peak memory starts at its parent's.
     packages = "'black', 'jinja2', 'yaml', 'tensorflow'"
     script = f"import measuring; measuring.{compile_packages.__name__}({packages})"
-    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, check=True)
+    subprocess.run(
+        [sys.executable, "-c", script], cwd=Path(__file__).parent, check=True
+    )
     with tempfile.TemporaryDirectory() as name:
         os.environ["XDG_CACHE_HOME"] = name
         opdefs = Path(name, "opdefs")
         sources = corpus / "ops-2.21.pbtxt", "--api-defs", corpus / "base_api"
         run(gen_ops_command("import", "tensorflow", *sources, "-o", opdefs))
-        bundled = cold(Path(shutil.copytree(Path(__file__).parents[1] / "opdefs", Path(name, "b"))))
-        print(f"bundled library: {in_turns(7, bundled)[0]:.2f} s, {bundled.megabytes:.0f} MB")
+        bundled = cold(
+            Path(shutil.copytree(Path(__file__).parents[1] / "opdefs", Path(name, "b")))
+        )
+        print(
+            f"bundled library: {in_turns(7, bundled)[0]:.2f} s, {bundled.megabytes:.0f} MB"
+        )
         against_tensorflow(opdefs)
         ten_times_the_ops(opdefs)
 

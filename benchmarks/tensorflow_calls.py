@@ -15,7 +15,8 @@ from tensorflow.python.client import pywrap_tf_session
 from tensorflow.python.framework import _pywrap_python_op_gen
 
 _IMPORT = """
-import sys, time, tensorflow
+import gc, sys, time, tensorflow
+gc.collect()  # or the collection that TensorFlow's own import has made due is timed
 sys.path.insert(0, {folder!r})
 start = time.perf_counter()
 import {module}
@@ -56,7 +57,9 @@ def compare_imports(folder: Path) -> None:
 
     everything = pywrap_tf_session.TF_GetBuffer(pywrap_tf_session.TF_GetAllOpList())
     public = [op for op in OpList.FromString(everything).op if op.name[0] != "_"]
-    source = _pywrap_python_op_gen.GetPythonWrappers(OpList(op=public).SerializeToString())
+    source = _pywrap_python_op_gen.GetPythonWrappers(
+        OpList(op=public).SerializeToString()
+    )
     (folder / "peer.py").write_bytes(source)
     compile_packages()
     compileall.compile_dir(folder, quiet=2)

@@ -5,10 +5,10 @@ from gen_ops.backends.numpy import DTypeLike, Tensor, TensorLike
 from gen_ops.runtime.support import ArgSpec as _Arg
 from gen_ops.runtime.support import AttrSpec as _Attr
 from gen_ops.runtime.support import LazyNames as _LazyNames
-from gen_ops.runtime.support import NodeBuilder as _NodeBuilder
 from gen_ops.runtime.support import OpSpec as _Op
 from gen_ops.runtime.support import Package, ShapeLike, TensorValue
 from gen_ops.runtime.support import deprecated as _deprecated
+from gen_ops.runtime.support import new_builder as _NodeBuilder
 
 _PACKAGE = Package(__file__, backend="numpy")
 

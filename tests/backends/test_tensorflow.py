@@ -1,3 +1,4 @@
+import contextvars
 import logging
 
 import numpy as np
@@ -217,6 +218,41 @@ def test_a_repeated_call_is_checked_like_the_first():
             math_ops.add(x, x, name=1)
         with pytest.raises(tf.errors.InvalidArgumentError):
             math_ops.add(tf.ones([2]), tf.ones([3]))
+
+
+def test_a_repeated_call_checks_its_attrs_too():
+    def calls(x):
+        for _ in range(3):
+            assert math_ops.mat_mul(x, x, transpose_a=True).shape == (2, 2)
+            with pytest.raises(TypeError, match="transpose_a must be a bool"):
+                math_ops.mat_mul(x, x, transpose_a=1)
+            assert array_ops.identity([x, x]).shape == (2, 1, 2)
+
+    calls(tf.ones([1, 2]))
+    with tf.Graph().as_default():
+        calls(tf.ones([1, 2]))
+
+
+def test_calls_that_go_to_the_package_default_notice_each_mode(tf_ops):
+    add, x = tf_ops["AddV2"], tf.constant(1.0)
+
+    def calls():
+        for _ in range(3):
+            assert add(x, x).numpy() == 2
+        assert add(tf.constant(1), 2).numpy() == 3
+        for _ in range(3):
+            assert add(x, x).numpy() == 2
+        assert add(tf.constant(1), tf.constant(1)).numpy() == 2
+        with pytest.raises(TypeError, match="dtype of y must be 'float32', to match x"):
+            add(x, tf.constant(1))
+        with pytest.raises(TypeError, match="dtype of x must be one of"):
+            add(tf.constant(True), tf.constant(True))
+        with pytest.raises(tf.errors.InvalidArgumentError, match="shapes"):
+            add(tf.ones([2]), tf.ones([3]))
+        graph = tf.function(lambda: add(x, x)).get_concrete_function().graph
+        assert "AddV2" in [operation.type for operation in graph.get_operations()]
+
+    contextvars.Context().run(calls)
 
 
 def test_python_values_that_do_not_fit_are_refused_every_time(tf_ops):

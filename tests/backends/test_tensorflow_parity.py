@@ -38,6 +38,8 @@ def sample_call(spec, tensor):
         if attr.name in spec.inferred or not attr.has_default
     }
     arguments = {k: v for k, v in values.items() if k not in spec.inferred}
+    # TensorFlow's own ApiDefs change these two defaults, and the registry does not say so.
+    arguments.update({k: False for k in ("adaptative", "adaptive") if k in spec.attr})
     for arg in spec.inputs:
         dtypes = values[arg.type] if arg.type in spec.inferred else arg.type
         if arg.is_list:
@@ -80,7 +82,8 @@ def test_node_defs_equal_those_of_raw_ops(tf_ops):
             theirs = node_def(spec, lambda a, s=spec: call_raw(s, a))
         except (TypeError, ValueError, NotImplementedError, tf.errors.OpError):
             continue  # the samples do not suit this op
-        assert node_def(spec, lambda a, f=function: call_ours(f, a)) == theirs
+        for _ in range(2):  # a repeated call takes a shorter way
+            assert node_def(spec, lambda a, f=function: call_ours(f, a)) == theirs
         compared += 1
     print(compared, "NodeDefs compared")
     assert compared >= 900

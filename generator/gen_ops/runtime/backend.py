@@ -108,7 +108,7 @@ class Forwarder(Backend):
 
 
 def default_backend(spec: OpSpec) -> Backend:
-    backend = spec.package.backend if spec.package else None
+    backend = spec._backend = spec.package.backend if spec.package else None
     if backend is None:
         raise RuntimeError(
             f"{spec.function}(): no backend is chosen. Call it inside "

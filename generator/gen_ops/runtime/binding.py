@@ -28,19 +28,28 @@ def bind(
     output_count: int | None,
     backend: Backend,
 ) -> Node:
-    """`attrs` have passed their own checks; this checks the call as a whole."""
     if name is not None and not isinstance(name, str):
         raise TypeError(must_be(spec, "the node's name", "a string or None", name))
     values = list(inputs)
     if len(values) != len(spec.inputs):
         _pad(spec, values)
-    call = _Call(spec, attrs, backend)
+    call = _Call(spec, _checked(spec, attrs) if attrs else attrs, backend)
     slots = call.slots(values)
     given = tuple(
         [list(v) if a.is_list and v else v for a, v in zip(spec.inputs, values)]
     )
     call.settle_dtypes(slots)
     return Node(spec, name, tuple(values), call.final_attrs(), output_count, given)
+
+
+def _checked(spec: OpSpec, attrs: dict[str, Any]) -> dict[str, Any]:
+    checks = spec._checks
+    for name in attrs:
+        if name not in checks:
+            known = ", ".join(checks) or "none"
+            message = f"unknown attr {name!r}; its attrs: {known}"
+            raise TypeError(f"{spec.function}(): {message}")
+    return {name: checks[name](value) for name, value in attrs.items()}
 
 
 def _pad(spec: OpSpec, values: list[Any]) -> None:

@@ -7,9 +7,10 @@ from typing import Any, Generic, NoReturn, Self
 
 from .backend import active, default_backend
 from .checks import attr_check
-from .spec import AttrSpec, OpSpec, Result, spec_of
+from .spec import DECLINED, AttrSpec, OpSpec, Result, spec_of
 
 _OUTPUT_COUNT = AttrSpec("output_count", "int", minimum=0)
+_allocate = object.__new__
 
 
 class NodeBuilder(Generic[Result]):
@@ -34,11 +35,12 @@ class NodeBuilder(Generic[Result]):
         return self
 
     def Attr(self, name: str, value: object) -> Self:
-        """Sets an attr, after checking its kind, allowed values and minimum."""
-        check = self._spec._checks.get(name)
-        if check is None or name in self._attrs or self._inputs is None:
-            self._refuse_attr(name)
-        self._attrs[name] = check(value)
+        """Sets an attr. `Finalize` checks its kind, allowed values and minimum."""
+        if self._inputs is None:
+            self._refuse_reuse()
+        if name in self._attrs:
+            raise ValueError(f"{self._spec.function}(): attr {name!r} is already set")
+        self._attrs[name] = value
         return self
 
     def OutputCount(self, count: int | None) -> Self:
@@ -56,9 +58,15 @@ class NodeBuilder(Generic[Result]):
             self._refuse_reuse()
         self._inputs = None
         backend = active.get()
+        result: Result
         if backend is None:
-            backend = default_backend(spec)
-        result: Result = backend._call(
+            shortcut = spec._shortcut
+            if shortcut is not None:
+                result = shortcut(inputs, self._attrs, self._name)
+                if result is not DECLINED:
+                    return result
+            backend = spec._backend or default_backend(spec)
+        result = backend._call(
             spec, inputs, self._attrs, self._name, self._output_count
         )
         return result
@@ -69,11 +77,13 @@ class NodeBuilder(Generic[Result]):
             "make a new one for each call"
         )
 
-    def _refuse_attr(self, name: str) -> NoReturn:
-        if self._inputs is None:
-            self._refuse_reuse()
-        function = self._spec.function
-        if name in self._attrs:
-            raise ValueError(f"{function}(): attr {name!r} is already set")
-        known = ", ".join(self._spec.attr) or "none"
-        raise TypeError(f"{function}(): unknown attr {name!r}; its attrs: {known}")
+
+def new_builder(spec: OpSpec[Result], name: str | None) -> NodeBuilder[Result]:
+    """`NodeBuilder(spec, name)` for generated code. Calling a class is slower."""
+    builder: NodeBuilder[Result] = _allocate(NodeBuilder)
+    builder._spec = spec
+    builder._name = name
+    builder._inputs = []
+    builder._attrs = {}
+    builder._output_count = None
+    return builder

@@ -72,11 +72,11 @@ def _with_shortcut(
 ) -> Callable[[Any], Any]:
     """Lets plainly right values skip `check`; eager engines have microseconds to spare."""
     default, allowed = attr.default, attr.allowed
-    if attr.minimum is not None or (attr.optional and default is None):
+    if attr.minimum is not None:
         return check
     if not attr.is_list:
         if allowed is None:
-            return lambda v: v if type(v) is exact or v is default else check(v)
+            return lambda v: v if type(v) is exact else check(v)
         plain = exact or str
         return lambda v: v if type(v) is plain and v in allowed else check(v)
 

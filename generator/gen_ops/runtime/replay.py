@@ -7,7 +7,6 @@ from typing import Any
 
 from .backend import Backend, active, default_backend
 from .binding import bind
-from .checks import UNSET
 from .node import Node, flatten
 
 Source = Callable[[Any, Backend | None], Any]
@@ -68,7 +67,7 @@ def replay(
             ]
             # Inferred afresh, since new inputs may have other dtypes.
             chosen = [name for name in spec.attr if name not in spec.inferred]
-            attrs = {name: old.attrs.get(name, UNSET) for name in chosen}
+            attrs = {name: old.attrs.get(name) for name in chosen}
             node = bind(spec, inputs, attrs, None, old.output_count, engine)
             node.device = old.device
             after = flatten(spec.outputs, target._perform(node))

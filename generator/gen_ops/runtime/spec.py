@@ -18,6 +18,7 @@ from .kinds import split_type
 if TYPE_CHECKING:
     from typing_extensions import TypeVar as _TypeVar
 
+    from .backend import Backend
     from .package import Package
 
     Result = _TypeVar("Result", default=Any)
@@ -31,6 +32,13 @@ class _Missing(enum.Enum):
 
 NO_DEFAULT = _Missing.NO_DEFAULT
 """None cannot mean this, because it is the shape of unknown rank."""
+
+Shortcut = Callable[[Sequence[Any], dict[str, Any], str | None], Any]
+"""A quicker way, which a package's backend may leave, to make a call like the last one.
+
+It takes inputs, attrs and a name, and returns DECLINED unless it has made the call.
+"""
+DECLINED = object()
 
 
 def op_key(name: str, domain: str) -> str:
@@ -148,6 +156,8 @@ class OpSpec(Generic[Result]):
         self.stateful = stateful
         self._result = result
         self._alias = alias
+        self._backend: Backend | None = None  # the package's, once a call has found it
+        self._shortcut: Shortcut | None = None
 
     @cached_property
     def key(self) -> str:

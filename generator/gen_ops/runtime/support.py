@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from .builder import NodeBuilder
+from .builder import new_builder
 from .dtypes import DTypeLike
 from .kinds import TensorValue
 from .package import LazyNames, Package
@@ -16,12 +16,12 @@ __all__ = [
     "AttrSpec",
     "DTypeLike",
     "LazyNames",
-    "NodeBuilder",
     "OpSpec",
     "Package",
     "ShapeLike",
     "TensorValue",
     "deprecated",
+    "new_builder",
 ]
 
 ShapeLike: TypeAlias = Sequence[int | None] | None

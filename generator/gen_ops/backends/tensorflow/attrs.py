@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import tensorflow as tf  # type: ignore[import-untyped, unused-ignore]
 
 from ...runtime.kinds import TensorValue, split_type
 from ...runtime.node import Node
+from ...runtime.spec import AttrSpec
 
 _FIELDS = {"string": "s", "int": "i", "float": "f", "bool": "b"}
 
@@ -34,6 +35,7 @@ def _registered(function: Any) -> Any:
     return function
 
 
+@functools.cache
 def eager_form(attr_type: str) -> Callable[[Any], Any] | None:
     """What turns a value into the form for eager calls; None if it has that already."""
     kind, is_list = split_type(attr_type)
@@ -43,6 +45,15 @@ def eager_form(attr_type: str) -> Callable[[Any], Any] | None:
     if not is_list:
         return form
     return list if form is None else lambda items: [form(item) for item in items]
+
+
+def eager_attrs(attrs: Mapping[str, Any], types: Mapping[str, str]) -> tuple[Any, ...]:
+    """Names and values in turn."""
+    flat: list[Any] = []
+    for name, value in attrs.items():
+        form = eager_form(types[name])
+        flat += name, form(value) if form else value
+    return tuple(flat)
 
 
 def tensor_value(proto: Any) -> TensorValue:
@@ -67,7 +78,10 @@ def from_proto(proto: Any, attr_type: str) -> Any:
     return tuple(map(read, field)) if is_list else read(field)
 
 
-def to_proto(value: Any, attr_type: str, node: Node, graph: Any) -> Any:
+def to_proto(
+    value: Any, attr_type: str, node: Node | None = None, graph: Any = None
+) -> Any:
+    """Only tensors need the `node`, and only functions the `graph`."""
     kind, is_list = split_type(attr_type)
     field = _FIELDS.get(kind, kind)
     if is_list:
@@ -76,7 +90,7 @@ def to_proto(value: Any, attr_type: str, node: Node, graph: Any) -> Any:
     return tf.compat.v1.AttrValue(**{field: _field_value(value, kind, node, graph)})
 
 
-def _field_value(value: Any, kind: str, node: Node, graph: Any) -> Any:
+def _field_value(value: Any, kind: str, node: Node | None, graph: Any) -> Any:
     if kind == "string":
         return value.encode() if isinstance(value, str) else value
     if kind == "type":
@@ -89,7 +103,9 @@ def _field_value(value: Any, kind: str, node: Node, graph: Any) -> Any:
                 list(value.values), dtype_named(value.dtype), value.shape
             )
         # An op such as Const states the dtype of its tensor in another attr.
-        dtype = node.attrs["dtype"] if "dtype" in node.spec._type_attr else None
+        dtype = (
+            node.attrs["dtype"] if node and "dtype" in node.spec._type_attr else None
+        )
         data = value.numpy() if hasattr(value, "numpy") else value
         return tf.make_tensor_proto(data, dtype and dtype_named(dtype))
     if kind == "func" and not isinstance(value, tf.compat.v1.NameAttrList):
@@ -98,7 +114,7 @@ def _field_value(value: Any, kind: str, node: Node, graph: Any) -> Any:
     return value
 
 
-def concrete(function: Any, node: Node, param: str, backend: Any) -> Any:
+def concrete(function: Any, node: Node, attr: AttrSpec, backend: Any) -> Any:
     """Traces a Python function over the op's list of inputs, as `If` and `While` call it."""
     if hasattr(function, "add_to_graph") or not callable(function):
         return function
@@ -112,6 +128,6 @@ def concrete(function: Any, node: Node, param: str, backend: Any) -> Any:
             return traced
         problem = "it uses tensors from outside, which must be among the op's inputs"
     raise TypeError(
-        f"{node.spec.function}(): {param} cannot be traced, as {problem}; "
+        f"{node.spec.function}(): {attr.param} cannot be traced, as {problem}; "
         "pass tf.function(f).get_concrete_function(...)"
     )

@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -31,12 +32,26 @@ raise_public_error: Callable[[Exception, str | None], None] = (
 # that has two microseconds to spare.
 EagerTensor: Any = ops.EagerTensor
 dtype_number: Callable[[Any], int] = ops.EagerTensor._datatype_enum
+no_tape: Callable[[], bool] = pywrap_tfe.TFE_Py_TapeSetIsEmpty
+SymbolicTensor: Any = ops.SymbolicTensor
+dtype_key = operator.attrgetter("_dtype._type_enum")
 
 
 def eager_context() -> Any:
     """None while a graph is being built."""
     current = context._context or context.context()
     return current if current._thread_local_data.is_eager else None
+
+
+def eager_guard() -> tuple[str, dict[str, Any]]:
+    """`eager_context() is context` as source to compile in, and the names that it uses."""
+    current = context.context()
+    names = {
+        "contexts": context,
+        "context": current,
+        "state": current._thread_local_data,
+    }
+    return "contexts._context is context and state.is_eager", names
 
 
 def run_eagerly(
@@ -64,11 +79,12 @@ def add_to_graph(
     graph: Any,
     op_def: Any,
     inputs: list[Any],
-    types: list[Any],
+    types: list[Any] | None,
     attrs: Mapping[str, Any],
-    name: str,
+    name: str | None,
 ) -> tuple[Any, list[Any]]:
     """`Graph.create_op` would skip a `tf.function`'s capturing, and any gradient tape."""
+    name = name or op_def.name.lstrip("_")
     op = graph._create_op_internal(
         op_def.name, inputs, name=name, input_types=types, attrs=attrs, op_def=op_def
     )
