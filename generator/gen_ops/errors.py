@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import json
+import os
 import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -21,7 +22,7 @@ class Source:
     def __init__(self, name: str, data: bytes, path: str | None = None) -> None:
         self.name = name
         self.data = data
-        self.stem = PurePath(path or name).stem
+        self.stem = os.fsencode(PurePath(path or name).stem).decode(errors="replace")
 
     def text(self) -> str:
         """The content as text; refuses what is not Unicode."""

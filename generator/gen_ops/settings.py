@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from .backends import BUILT_IN
 from .errors import Place, Problems, Source, failure, hint
-from .sources import read_source
+from .sources import on_disk, read_source
 
 DEFAULT_WIDTH = 88
 
@@ -159,9 +159,9 @@ def _target(
         if problem:
             problems.error(_place(source, key), problem)
         elif key == "paths":
-            changes[key] = tuple(folder / path for path in value)
+            changes[key] = tuple(folder / on_disk(path) for path in value)
         elif key in ("output", "templates"):
-            changes[key] = folder / value
+            changes[key] = folder / on_disk(value)
         else:
             changes[key.replace("-", "_")] = tuple(value) if kind is list else value
     return base._replace(**changes)

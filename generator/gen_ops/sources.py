@@ -19,6 +19,11 @@ def display(path: Path) -> str:
     return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
 
+def on_disk(name: str) -> str:
+    """A path from a file's text, such that it is UTF-8 on disk under any locale."""
+    return os.fsdecode(name.encode())
+
+
 def read_source(path: Path) -> Source:
     with path.open("rb") as file:
         return limited(display(path), file.read(MAX_FILE_BYTES + 1))

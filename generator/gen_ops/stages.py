@@ -16,6 +16,7 @@ from .merge import merge
 from .model import Library
 from .render import Templates
 from .settings import DEFAULT_WIDTH, Target
+from .sources import on_disk
 from .views.api import ENGINE_MODULE, STANDALONE_PACKAGE, Api, build_api
 from .views.functions import Style
 from .views.modules import engine_view, module_view, style_for
@@ -74,7 +75,7 @@ def package_files(
     for path, text in rendered.items():
         if custom:
             templates.check_python(path, joined(text))
-        files[path] = (
+        files[on_disk(path)] = (
             formatter.whole(joined(text)) if custom else formatter.pieces(text)
         )
     if target.standalone:
@@ -87,7 +88,10 @@ def reference_files(api: Api, target: Target) -> dict[str, str]:
     """The text of every page of the Markdown reference, by path."""
     templates = Templates()
     views = pages(api, style_for(target.backend, DEFAULT_WIDTH))
-    files = {page.path: templates.render("page.md.jinja", page=page) for page in views}
+    files = {
+        on_disk(page.path): templates.render("page.md.jinja", page=page)
+        for page in views
+    }
     return {"index.md": templates.render("index.md.jinja", pages=views), **files}
 
 

@@ -16,6 +16,7 @@ MAX_DEPTH = 32
 MAX_ALIAS_EXPANSION = 16 * 2**20
 """What all aliases of a file may stand for: each node counts 16, plus its text."""
 
+_TOO_DEEP = f"nesting is deeper than the limit of {MAX_DEPTH}"
 _NODE_WEIGHT = 16
 _STANDARD = "tag:yaml.org,2002:"
 _TAGS = {"!"} | {
@@ -94,6 +95,10 @@ def _explain(error: yaml.MarkedYAMLError, source: Source, problems: Problems) ->
     indentation = place.text[: len(place.text) - len(place.text.lstrip())]
     if "tab" in problem or place.text[place.column - 1 :].startswith("\t"):
         problem, cure = "YAML forbids a tab here", "indent with spaces"
+    elif (
+        "nesting" in problem
+    ):  # the scanner looks ahead, and may meet its own limit first
+        problem = _TOO_DEEP
     elif "\xa0" in indentation:
         problem, cure = "this line is indented with no-break spaces", "use plain spaces"
     problems.error(place, f"{problem}; {cure}" if cure else problem)
@@ -131,9 +136,7 @@ class _Composer:
             node = Node(self._source, event, event.value, event.implicit[0])
             self._weight += len(event.value)
         elif depth >= MAX_DEPTH:
-            raise self._refuse(
-                event, f"nesting is deeper than the limit of {MAX_DEPTH}"
-            )
+            raise self._refuse(event, _TOO_DEEP)
         else:
             if anchor is not None:
                 self._anchors[anchor] = None

@@ -1,0 +1,115 @@
+import re
+
+import pytest
+from helpers import CASES
+
+
+@pytest.mark.parametrize("path", sorted(CASES.glob("broken/*")), ids=lambda p: p.stem)
+def test_each_marked_line_is_reported(path, refusal):
+    lines = path.read_text("utf-8").split("\n")
+    message = refusal(path.read_bytes())
+    found = dict(re.findall(r"^ops.yaml:(\d+):\d+: error: (.*)", message, re.MULTILINE))
+    marked = {
+        str(number): line.partition("# error: ")[2]
+        for number, line in enumerate(lines, 1)
+        if "# error" in line
+    }
+    assert found.keys() == marked.keys()
+    for number, word in marked.items():
+        assert word in found[number] and lines[int(number) - 1][:100] in message
+
+
+def attr(fields):
+    return f"ops: [{{name: A, attrs: [{{name: a, {fields}}}]}}]"
+
+
+def arg(fields):
+    attrs = "[{name: n, type: int}, {name: L, type: list(type)}]"
+    return f"ops: [{{name: A, attrs: {attrs}, inputs: [{{name: x, {fields}}}]}}]"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (attr("type: int, default_value: 1"), "did you mean 'default'"),
+        (attr("type: str"), "did you mean 'string'"),
+        (attr("type: int, default: true"), "expected an int"),
+        (attr("type: int, default: 9223372036854775808"), "an int from"),
+        (attr("type: float, default: 1e999"), "within the range"),
+        (attr("type: int, default: null"), "use 'optional: true'"),
+        (attr("type: func, default: f"), "cannot be a default"),
+        (attr("type: bool, allowed: [true]"), "'allowed' applies to"),
+        (attr("type: int, allowed: []"), "'allowed' is empty"),
+        (attr("type: float, minimum: 1"), "minimum applies to"),
+        (attr("type: list(int), minimum: 2, default: [1]"), "has length 1"),
+        (attr("type: shape, default: [-2]"), "an int from -1"),
+        (attr("type: string, default: !!binary '*'"), "base64"),
+        (
+            attr("type: tensor, default: {dtype: uint8, shape: [], values: [256]}"),
+            "to 255",
+        ),
+        (
+            attr("type: tensor, default: {dtype: bool, shape: [2], values: []}"),
+            "needs 2",
+        ),
+        (attr("description: x"), "needs 'type'"),
+        (arg("type: T"), "neither a dtype nor a type attr"),
+        (arg("type: n"), "cannot give a dtype"),
+        (arg("type: L, count: n"), "remove count"),
+        (arg("type: bool, count: n, variadic: true"), "not both"),
+        ("ops: [{name: A, attrs: [&a {name: a, type: int}, *a]}]", "declared twice"),
+        ("ops: [{name: A, visibility: hiden}]", "did you mean 'hidden'"),
+        (
+            "{ops: [{name: A}], overrides: [{name: A, stateful: true}]}",
+            "cannot change it",
+        ),
+        ("- name: A", "a mapping with the key 'ops'"),
+        ("ops:\n\t- name: A", "indent with spaces"),
+        ("ops:\n\xa0\xa0- name: A", "no-break space"),
+        ('ops: [{name: A, summary: "C:\\Users"}]', "use single quotes"),
+        ("ops:\n  - name: A\n    summary: `x` doubled", "needs quotes"),
+        ("ops: [{name:A}]", "put a space after the colon"),
+        ("ops: [{name: A, summary: größe}]".encode("cp1252"), "save it as UTF-8"),
+    ],
+)
+def test_messages_name_the_cause(refusal, text, message):
+    found = refusal(text)
+    assert message in found
+    assert re.match(r"ops.yaml:\d+:\d+: error: ", found)
+
+
+def test_errors_of_all_files_and_stages_come_together(cli, tmp_path):
+    (tmp_path / "a.yaml").write_text("ops: [")
+    (tmp_path / "b.yaml").write_text(arg("type: T"))
+    (tmp_path / "c.yaml").write_text("ops: [{name: Bb}, {name: bb}]")
+    status, _, message = cli("generate", ".", "-o", "out")
+    assert status == 2
+    assert re.findall(r"(?m)^(\w).yaml\S* error", message) == ["a", "b", "c"]
+
+
+BOMB = "a0: &a0 [x, x]\n" + "".join(
+    f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60)
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[" * 1_000_000, "deeper than the limit"),
+        (BOMB, "aliases expand to more than"),
+        ("ops: &a [*a]", "recursive"),
+        ("ops: !!python/object/apply:os.mkdir [ran]", "tag !!python"),
+        (
+            attr(
+                "type: tensor, default: {dtype: bool, shape: [99999999999], values: []}"
+            ),
+            "limit",
+        ),
+        (f"ops: [{{name: {'a' * 201}}}]", "at most 200"),
+        ("#" * (64 * 2**20 + 1), "limit of 64 MiB"),
+    ],
+    ids=["depth", "aliases", "recursion", "tag", "tensor", "name", "size"],
+)
+def test_limits(refusal, tmp_path, text, message):
+    assert message in refusal(text.encode())
+    assert not (tmp_path / "ran").exists()

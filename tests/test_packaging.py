@@ -1,0 +1,82 @@
+"""Installs into clean environments, and works outside the checkout."""
+
+import shutil
+import zipfile
+
+import pytest
+import yaml
+from helpers import ROOT, copy_example, program, python, run, write
+
+PARTS = [
+    "generator",
+    "templates",
+    "generated",
+    "pyproject.toml",
+    "README.md",
+    "LICENSE",
+]
+
+
+def environment(folder, *requirements):
+    python("-m", "venv", "--without-pip", folder)
+    python("-m", "pip", "--python", folder / "bin/python", "install", *requirements)
+    return folder / "bin"
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    python("-m", "build", "--no-isolation", "-o", folder, ROOT)  # by way of the sdist
+    return next(folder.glob("*.whl"))
+
+
+def test_the_wheel_holds_three_typed_packages(wheel):
+    names = zipfile.ZipFile(wheel).namelist()
+    packages = {name.split("/")[0] for name in names if ".dist-info" not in name}
+    assert packages == {"gen_ops", "gen_ops_templates", "gen_ops_lib"}
+    assert all(f"{package}/py.typed" in names for package in packages)
+
+
+def test_the_wheel_works_without_any_engine(wheel, tmp_path):
+    programs = environment(tmp_path / "env", wheel)
+    run(programs / "gen-ops", "init", cwd=tmp_path)
+    assert run(programs / "python", "try_ops.py", cwd=tmp_path) == "1.5\n2.0\n"
+    for hook in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_bytes()):
+        name, *arguments = hook["entry"].split()
+        assert "up to date" in run(programs / name, *arguments, cwd=tmp_path)
+    for engine in ("tensorflow", "onnx"):
+        command = f"{programs}/gen-ops import {engine} -o out 2>&1"
+        assert f"its `{engine}` extra" in run(
+            "bash", "-c", command, cwd=tmp_path, status=2
+        )
+
+
+def test_installing_from_git(tmp_path):
+    source = tmp_path / "source"
+    source.mkdir()
+    for part in PARTS:
+        copy = shutil.copytree if (ROOT / part).is_dir() else shutil.copy
+        copy(ROOT / part, source / part)
+    git = program("git"), "-c", "user.name=Test", "-c", "user.email=test@example.com"
+    for command in ("init", "add .", "commit -m Start"):
+        run(*git, *command.split(), cwd=source)
+    programs = environment(tmp_path / "env", f"gen-ops[numpy] @ git+{source.as_uri()}")
+    script = "from gen_ops_lib import math_ops; print(repr(math_ops.mat_mul([[1., 2.]], [[3.], [4.]])))"
+    assert (
+        run(programs / "python", "-c", script, cwd=tmp_path)
+        == "array([[11.]], dtype=float32)\n"
+    )
+
+
+def test_the_hatch_hook_builds_a_wheel_that_needs_nothing(tmp_path):
+    project = copy_example("hatch_project", tmp_path)
+    python("-m", "build", "--no-isolation", cwd=project)
+    programs = environment(tmp_path / "env", *project.glob("dist/*.whl"))
+    script = """
+import importlib.util, signal_ops
+print(signal_ops.moving_average([1, 3, 7]), importlib.util.find_spec("gen_ops"))
+"""
+    assert run(programs / "python", "-c", script, cwd=tmp_path) == "[2.0, 5.0] None\n"
+    write(project / "opdefs/filters.yaml", "ops: [{nmae: A}]")
+    message = run("bash", "-c", "hatchling build 2>&1", cwd=project, status=1)
+    assert "did you mean 'name'" in message and "Traceback" not in message

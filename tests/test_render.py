@@ -1,0 +1,60 @@
+import re
+
+import pytest
+from helpers import ROOT, folder_of, python, recorded, write
+
+EXTENDS = '{% extends "gen_ops/function.py.jinja" %}\n'
+
+
+def test_blocks_can_be_replaced_and_go_through_black(build, tmp_path):
+    body = "{% block body %}\n    print( {{ function.op_name | tojson }} , )\n{{ super() }}{% endblock %}"
+    write(tmp_path / "templates/function.py.jinja", EXTENDS + body)
+    ops = build("""ops: [{name: 'A"'}]""", templates=tmp_path / "templates")
+    assert recorded(ops.a_).op == 'A"'
+    assert "print(" in (folder_of(ops) / "ops.py").read_text()
+    python("-m", "black", "--check", folder_of(ops))
+
+
+def test_every_documented_variable_exists(build, tmp_path):
+    variables = re.findall(
+        r"`((?:module|function)\.\w+)`", (ROOT / "docs/templates.md").read_text()
+    )
+    uses = "".join(f"# {{{{ {name} | string | length }}}}\n" for name in variables)
+    write(
+        tmp_path / "t/function.py.jinja",
+        f"{EXTENDS}{{% block decorators %}}\n{uses}{{% endblock %}}",
+    )
+    source = (
+        folder_of(build("ops: [{name: A}]", templates=tmp_path / "t")) / "ops.py"
+    ).read_text()
+    assert len(re.findall(r"(?m)^# \d+$", source)) == len(variables) > 10
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        (
+            "function",
+            "{% block body %}\n{{ function.nmae }}{% endblock %}",
+            ":3:1: error: .*nmae",
+        ),
+        ("function", "\n{% block body %}{% if %}", ":3:1: error"),
+        (
+            "function",
+            "{% block decorator %}{% endblock %}",
+            ":2:1: .*mean 'decorators'",
+        ),
+        (
+            "function",
+            "{% block body %}\n    return return\n{% endblock %}",
+            ":3:1: .*invalid Python",
+        ),
+        ("functions", "", ": error: .*mean 'function.py.jinja'"),
+    ],
+)
+def test_mistakes_have_a_place(cli, tmp_path, name, text, message):
+    write(tmp_path / "ops.yaml", "ops: [{name: A}]")
+    write(tmp_path / f"t/{name}.py.jinja", EXTENDS + text)
+    status, _, found = cli("generate", "ops.yaml", "-o", "out", "--templates", "t")
+    assert status == 2 and re.match(f"t/{name}.py.jinja{message}", found)
+    assert not (tmp_path / "out").exists()
