@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import hypothesis
 import pytest
-from helpers import CORPUS, NO_CORPUS, import_generated, write
+from helpers import CORPUS, NO_CORPUS, NO_PYTHON, import_generated, write
 
 from gen_ops.cli import main
 
@@ -38,11 +38,8 @@ def pytest_make_collect_report():
 
 
 def _no_skips_in_ci(report):
-    if (
-        report.skipped
-        and os.environ.get("CI")
-        and NO_CORPUS not in str(report.longrepr)
-    ):
+    is_excused = any(why in str(report.longrepr) for why in (NO_CORPUS, NO_PYTHON))
+    if report.skipped and os.environ.get("CI") and not is_excused:
         report.outcome, report.longrepr = "failed", f"CI must run it: {report.longrepr}"
     return report
 

@@ -17,6 +17,7 @@ ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests/cases"
 CORPUS = ROOT.parent / "shared/corpus/tensorflow"
 NO_CORPUS = "TensorFlow's op definitions are not beside the checkout"
+NO_PYTHON = "that version of Python is not installed"
 
 _numbers = itertools.count()
 
@@ -76,6 +77,12 @@ def assert_lints_clean(*folders, types=True):
     python("-m", "ruff", "check", "--no-cache", "--isolated", *folders, cwd=here)
     if types:
         python("-m", "mypy", "--strict", *folders, cwd=here)
+
+
+def commit_all(folder):
+    git = program("git"), "-c", "user.name=Test", "-c", "user.email=test@example.com"
+    for command in ("init -b main", "add .", "commit -m Start"):
+        run(*git, *command.split(), cwd=folder)
 
 
 def snapshot(folder):

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 import yaml
-from helpers import ROOT, copy_example, program, python, run, write
+from helpers import ROOT, commit_all, copy_example, python, run, write
 
 PARTS = [
     "generator",
@@ -57,10 +57,8 @@ def test_installing_from_git(tmp_path):
     for part in PARTS:
         copy = shutil.copytree if (ROOT / part).is_dir() else shutil.copy
         copy(ROOT / part, source / part)
-    git = program("git"), "-c", "user.name=Test", "-c", "user.email=test@example.com"
-    for command in ("init", "add .", "commit -m Start"):
-        run(*git, *command.split(), cwd=source)
-    programs = environment(tmp_path / "env", f"gen-ops[numpy] @ git+{source.as_uri()}")
+    commit_all(source)
+    programs = environment(tmp_path / "env", f"git+{source.as_uri()}", "numpy")
     script = "from gen_ops_lib import math_ops; print(repr(math_ops.mat_mul([[1., 2.]], [[3.], [4.]])))"
     assert (
         run(programs / "python", "-c", script, cwd=tmp_path)

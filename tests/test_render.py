@@ -58,3 +58,15 @@ def test_mistakes_have_a_place(cli, tmp_path, name, text, message):
     status, _, found = cli("generate", "ops.yaml", "-o", "out", "--templates", "t")
     assert status == 2 and re.match(f"t/{name}.py.jinja{message}", found)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_block_on_one_line_ends_that_line(build, tmp_path):
+    module = EXTENDS.replace("function", "module")
+    write(
+        tmp_path / "t/module.py.jinja",
+        module + "{% block header %}# Mine{% endblock %}",
+    )
+    decorator = "{% block decorators %}@staticmethod{% endblock %}"
+    write(tmp_path / "t/function.py.jinja", EXTENDS + decorator)
+    ops = build("{description: Kept., ops: [{name: A}]}", templates=tmp_path / "t")
+    assert ops.__doc__ == "Kept." and type(ops.a) is staticmethod

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import gen_ops_templates
 
+from .sources import real
 from .write import replace_files
 
 
@@ -48,7 +49,7 @@ def digest_tools(black_settings: Mapping[str, object]) -> str:
 
 def _file(output: Path) -> Path:
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return Path(home, "gen-ops", digest([str(output.resolve())])[:32])
+    return Path(home, "gen-ops", digest([str(real(output))])[:32])
 
 
 def recall(output: Path, tools: str) -> Memory:

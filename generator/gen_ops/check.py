@@ -50,7 +50,13 @@ def _check_type(op: Op, arg: Arg, problems: Problems) -> None:
     if attr is None:
         type_attrs = tuple(attr.name for attr in op.attrs if attr.kind == "type")
         near = dtype_hint(arg.type, type_attrs)
-        if not near:
+        if arg.type.lower().startswith("list"):
+            near = (
+                "; a list has the type of its items, and a 'count' or 'variadic: true'"
+            )
+        elif arg.type.lower() == "tensor":
+            near = f"; for a tensor of any dtype, write {ANY!r}"
+        elif not near:
             near = f"; declare it under attrs: {{name: {arg.type}, type: type}}"
         message = f"{arg.type!r} is neither a dtype nor a type attr of {op.name}{near}"
     elif attr.kind in ("type", BROKEN):

@@ -27,6 +27,12 @@ _EXAMPLES = """examples:
 exit status: 0 fine; 1 stale output or a breaking change; 2 bad input or usage"""
 
 
+def _path(text: str) -> Path:
+    if not text:  # as from an unset shell variable; Path would take it for "."
+        raise argparse.ArgumentTypeError("the path is empty")
+    return Path(text)
+
+
 def _command(
     commands: Any, name: str, summary: str, example: str
 ) -> argparse.ArgumentParser:
@@ -43,14 +49,14 @@ def _command(
 
 def _add_paths(parser: argparse.ArgumentParser) -> None:
     summary = "YAML files or folders (default: as [tool.gen-ops] says)"
-    parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help=summary)
+    parser.add_argument("paths", nargs="*", type=_path, metavar="PATH", help=summary)
 
 
 def _add_output(
     parser: argparse.ArgumentParser, summary: str, required: bool = True
 ) -> None:
     parser.add_argument(
-        "-o", "--output", type=Path, metavar="DIR", required=required, help=summary
+        "-o", "--output", type=_path, metavar="DIR", required=required, help=summary
     )
 
 
@@ -76,7 +82,7 @@ def _add_generate(commands: Any) -> None:
     add("--positional-attrs", action=switch, help="let callers give attrs by position")
     add(
         "--templates",
-        type=Path,
+        type=_path,
         metavar="DIR",
         help="templates that extend the built-in ones",
     )
@@ -89,7 +95,7 @@ def _add_generate(commands: Any) -> None:
     add("--no-cache", action="store_true", help="neither read nor write the cache")
     add(
         "--depfile",
-        type=Path,
+        type=_path,
         metavar="FILE",
         help="list the inputs for Make, Ninja or CMake",
     )
@@ -104,7 +110,7 @@ def _add_import(commands: Any) -> None:
     tensorflow.add_argument(
         "sources",
         nargs="*",
-        type=Path,
+        type=_path,
         metavar="SOURCE",
         help="an op library or an OpList (default: the installed TensorFlow's ops)",
     )
@@ -112,7 +118,7 @@ def _add_import(commands: Any) -> None:
         "--api-defs",
         action="append",
         default=[],
-        type=Path,
+        type=_path,
         metavar="DIR",
         help="api_def_*.pbtxt files to apply; repeatable, later ones win",
     )

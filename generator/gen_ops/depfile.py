@@ -7,13 +7,16 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from .errors import failure
 from .settings import Target, black_settings
-from .sources import display, find_definitions, walk
+from .sources import display, find_definitions, real, walk
 from .write import replace_files
+
+_OURS = re.compile(rb"((.*__init__\.py: \\\n(  .*\n)+)+([^\t\n].*:\n)*)?")
 
 
 def _escape(path: Path) -> str:
-    return re.sub(r"[ #]", r"\\\g<0>", Path(display(path)).as_posix()).replace(
+    return re.sub(r"[ #:]", r"\\\g<0>", Path(display(path)).as_posix()).replace(
         "$", "$$"
     )
 
@@ -30,9 +33,13 @@ def _dependencies(
         folders, files = walk(target.templates)
         found += folders + files
     found += filter(None, (project_file, black_settings(output)[0]))
-    return [
-        path for path in found if not path.resolve().is_relative_to(output.resolve())
-    ]
+    return [path for path in found if not real(path).is_relative_to(real(output))]
+
+
+def refuse_foreign_depfile(path: Path) -> None:
+    """Ninja allows no comment in a depfile, so one of ours is known by its form."""
+    if os.path.lexists(path) and not _OURS.fullmatch(path.read_bytes()):
+        raise failure(f"{display(path)} is not a depfile; gen-ops will not replace it")
 
 
 def write_depfile(

@@ -23,6 +23,11 @@ BUILT_IN_PREFIX = "gen_ops/"
 _BUILT_IN_FOLDER = Path(gen_ops_templates.__file__).parent
 
 
+def _whole_lines(text: str) -> str:
+    """A block written on one line must not run into what follows it."""
+    return text + "\n" * (text[-1:] not in ("", "\n"))
+
+
 class Templates:
     """The built-in templates, under any of the user's own, given by relative name."""
 
@@ -37,6 +42,7 @@ class Templates:
             auto_reload=False,
         )
         self._environment.globals["cut"] = CUT
+        self._environment.filters["lines"] = _whole_lines
         self._check_custom()
 
     def _load(self, name: str) -> tuple[str, str, None] | None:

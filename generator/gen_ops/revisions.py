@@ -2,55 +2,81 @@
 
 from __future__ import annotations
 
-import io
 import os
 import subprocess
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from .errors import Source, failure
 from .sources import is_definition, limited
 
 
-def _git(*arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+class _Object(NamedTuple):
+    id: str
+    kind: str
+    data: bytes
+
+
+def _git(*arguments: str, stdin: bytes = b"") -> bytes:
     command = ["git", *arguments]
-    return subprocess.run(command, input=stdin, capture_output=True, check=False)
-
-
-def _read(name: str) -> tuple[str, bytes] | None:
-    """An object's type and content; None if git has no such object."""
-    request = os.fsencode(name) + b"\n"
-    process = _git("cat-file", "--batch", "--follow-symlinks", stdin=request)
+    process = subprocess.run(command, input=stdin, capture_output=True, check=False)
     if process.returncode:
         cause = process.stderr.decode(errors="replace").strip()
-        raise failure(f"{name} is not a file or folder, and git says: {cause}")
-    answer = io.BytesIO(process.stdout)
-    kind = answer.readline().decode(errors="replace").split()[-2]
-    return (kind, answer.read()[:-1]) if kind in ("blob", "tree") else None
+        raise failure(
+            f"a side that is no file or folder is read by git, which says: {cause}"
+        )
+    return process.stdout
+
+
+def _read(name: str) -> _Object | None:
+    """None if git has no such file or folder, or it is a link out of the repository."""
+    request = os.fsencode(name) + b"\n"
+    answer = _git("cat-file", "--batch", "--follow-symlinks", stdin=request)
+    header, _, data = answer.partition(b"\n")
+    words = header.decode(errors="replace").split()
+    if len(words) == 3 and words[1] in ("blob", "tree") and words[2].isdecimal():
+        return _Object(words[0], words[1], data[:-1])
+    return None
+
+
+def _files(folder: str, tree: _Object, seen: set[str]) -> Iterator[tuple[str, bytes]]:
+    """Follows links to folders, once each, as reading from disk does."""
+    seen.add(tree.id)
+    listing = os.fsdecode(_git("ls-tree", "-z", "--full-tree", tree.id))
+    for details, _, name in (row.partition("\t") for row in listing.split("\0")[:-1]):
+        is_plain_file = details.startswith("100")
+        if name.startswith(".") or (is_plain_file and not is_definition(name)):
+            continue
+        found = _read(folder + name)
+        if found is None:
+            if is_definition(name) or "." not in name:
+                raise failure(f"{folder}{name} leads out of the repository")
+        elif found.kind == "blob" and is_definition(name):
+            yield folder + name, found.data
+        elif found.kind == "tree" and found.id not in seen:
+            yield from _files(f"{folder}{name}/", found, seen)
 
 
 def read_revision(side: str) -> tuple[list[Source], bool]:
     """The files, and whether `side` is a single one.
 
-    As in git, the path starts at the repository's root; failing that, it starts here.
+    The path starts here, like the other side's; failing that, at the repository's root.
     """
     revision, _, path = side.partition(":")
-    for name in (side, f"{revision}:./{path}"):
-        if found := _read(name):
-            break
-    else:
+    here = side if path.startswith(".") else f"{revision}:./{path}"
+    name = here if _read(here) else side
+    found = _read(name)
+    if found is None:
         if _read(f"{revision}^{{tree}}") is None:
             raise failure(f"git has no revision {revision!r}; it may need fetching")
         raise failure(f"{revision} has no file or folder {path!r}")
-    if found[0] == "blob":
-        return [limited(side, found[1], path)], True
-    listing = _git("ls-tree", "-r", "-z", "--full-tree", "--name-only", "--", name)
-    files = sorted(filter(is_definition, os.fsdecode(listing.stdout).split("\0")))
-    if not files:
-        raise failure(f"{side} holds no .yaml or .yml file")
+    if found.kind == "blob":
+        return [limited(side, found.data, path)], True
     folder = name if name.endswith((":", "/")) else f"{name}/"
-    sources = []
-    for file in files:
-        found = _read(folder + file)
-        if found is None:
-            raise failure(f"{folder}{file} is a link that leads out of the repository")
-        sources.append(limited(folder + file, found[1], file))
+    sources = [
+        limited(file.replace(":./", ":", 1), data, file.partition(":")[2])
+        for file, data in sorted(_files(folder, found, set()))
+    ]
+    if not sources:
+        raise failure(f"{side} holds no .yaml or .yml file")
     return sources, False

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import keyword
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .backends import BUILT_IN
 from .errors import Place, Problems, Source, failure, hint
-from .sources import on_disk, read_source
+from .sources import on_disk, read_source, real
 
 DEFAULT_WIDTH = 88
 
@@ -42,6 +43,7 @@ _SETTINGS: dict[str, type] = {
     "templates": str,
     "standalone": bool,
 }
+_TARGET_HEADER = re.compile(r"\s*\[\[.*gen-ops.*targets")
 _MISTAKEN_FOR = {
     "sources": "paths",
     "inputs": "paths",
@@ -67,7 +69,14 @@ _NOUNS = {
 
 def backend_problem(backend: str) -> str | None:
     module, _, name = backend.partition(":")
-    if backend in BUILT_IN or all(w.isidentifier() for w in (*module.split("."), name)):
+    words = *module.split("."), name
+    if module.endswith(".py"):
+        return (
+            f"a backend names a module, not a file: {module[:-3]}:{name or 'backend'}"
+        )
+    if backend in BUILT_IN or all(
+        w.isidentifier() and not keyword.iskeyword(w) for w in words
+    ):
         return None
     return (
         f"unknown backend {backend!r}{hint(backend, [*BUILT_IN, 'your.module:object'])}"
@@ -95,8 +104,8 @@ def _project_files(start: Path) -> Iterator[tuple[Path, Source, dict[str, Any]]]
             return
 
 
-def _place(source: Source, key: str) -> Place:
-    start = source.find(r"gen-ops\b.*\]").line
+def _place(source: Source, key: str, start: int) -> Place:
+    """Where `key` is first set after line `start`."""
     found = Source("", "\n".join(source.lines[start:]).encode()).find(
         rf"(?<![\w-]){re.escape(key)}[\"']?\s*="
     )
@@ -130,8 +139,17 @@ def _project(file: Path, source: Source, table: Any) -> Project:
         raise failure(message, source.find(r"\[.*gen-ops"))
     problems = Problems()
     common = {key: value for key, value in table.items() if key != "targets"}
-    shared = _target(Target(), common, file.parent, source, problems)
-    targets = [_target(shared, row, file.parent, source, problems) for row in rows]
+    top = source.find(r"gen-ops\b.*\]").line
+    starts = [n for n, line in enumerate(source.lines, 1) if _TARGET_HEADER.match(line)]
+
+    def read(base: Target, row: Mapping[str, Any], start: int) -> Target:
+        def refuse(key: str, problem: str) -> None:
+            problems.error(_place(source, key, start), problem)
+
+        return _target(base, row, file.parent, refuse)
+
+    shared = read(Target(), common, top)
+    targets = [read(shared, *pair) for pair in zip(rows, starts + [top] * len(rows))]
     problems.raise_errors()
     return Project(file, shared, tuple(targets) or (shared,))
 
@@ -140,8 +158,7 @@ def _target(
     base: Target,
     table: Mapping[str, Any],
     folder: Path,
-    source: Source,
-    problems: Problems,
+    refuse: Callable[[str, str], None],
 ) -> Target:
     changes: dict[str, Any] = {}
     for key, value in table.items():
@@ -156,8 +173,12 @@ def _target(
             problem = f"{key} must be {_NOUNS[kind]}, not {value!r}"
         elif key == "backend":
             problem = backend_problem(value)
+        elif kind is not bool and re.search("[\0-\x1f]", "".join(value)):
+            problem = (
+                f"{key} holds a control character; write paths with forward slashes"
+            )
         if problem:
-            problems.error(_place(source, key), problem)
+            refuse(key, problem)
         elif key == "paths":
             changes[key] = tuple(folder / on_disk(path) for path in value)
         elif key in ("output", "templates"):
@@ -169,7 +190,7 @@ def _target(
 
 def black_settings(output: Path) -> tuple[Path | None, dict[str, Any]]:
     """The file and the settings that black itself would use for `output`."""
-    for file, source, tools in _project_files(output.resolve()):
+    for file, source, tools in _project_files(real(output)):
         if isinstance(tools.get("black"), dict):
             given = {key.replace("_", "-"): v for key, v in tools["black"].items()}
             settings = {key: given[key] for key in _BLACK_SETTINGS if key in given}

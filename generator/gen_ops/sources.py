@@ -19,6 +19,11 @@ def display(path: Path) -> str:
     return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
 
+def real(path: Path) -> Path:
+    """`Path.resolve`, which before Python 3.13 has an error of its own for a loop."""
+    return Path(os.path.realpath(path))
+
+
 def on_disk(name: str) -> str:
     """A path from a file's text, such that it is UTF-8 on disk under any locale."""
     return os.fsdecode(name.encode())
@@ -54,17 +59,17 @@ def walk(folder: Path) -> tuple[list[Path], list[Path]]:
         folders.append(Path(root))
         files += [Path(root, name) for name in names if not name.startswith(".")]
         for name in sorted(subfolders):
-            real = os.path.realpath(os.path.join(root, name))
-            if name.startswith(".") or real in seen:
+            target = os.path.realpath(os.path.join(root, name))
+            if name.startswith(".") or target in seen:
                 subfolders.remove(name)
-            seen.add(real)
+            seen.add(target)
     return sorted(folders, key=Path.as_posix), sorted(files, key=Path.as_posix)
 
 
 def find_definitions(paths: Iterable[Path]) -> list[Path]:
     """Files in the order of `paths`, then by name. One that is met twice counts last."""
     problems = Problems()
-    found: dict[str, Path] = {}
+    found: dict[Path, Path] = {}
     for path in paths:
         files = [path]
         if path.is_dir():
@@ -79,9 +84,8 @@ def find_definitions(paths: Iterable[Path]) -> list[Path]:
             cure = "`gen-ops import` turns an engine's ops into YAML"
             problems.error(None, f"{display(path)} is not YAML; {cure}")
         for file in files:
-            real = os.path.realpath(file)
-            found.pop(real, None)
-            found[real] = file
+            found.pop(real(file), None)
+            found[real(file)] = file
     problems.raise_errors()
     return list(found.values())
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .errors import Problems
-from .sources import display
+from .sources import display, real
 
 _TEMPORARY = ".gen-ops-tmp"
 _HEADER_REACH = 1024
@@ -129,10 +129,15 @@ def refuse_foreign(folder: Path, names: Iterable[str], kind: Kind) -> None:
             problems.error(
                 None, f"{display(blocker)} is in the way: it must be a folder"
             )
-        elif path.parent.resolve() != folder.resolve() / Path(name).parent:
+        elif real(path.parent) != real(folder) / Path(name).parent:
             problems.error(
                 None, f"{display(path)} lies behind a link; gen-ops will not follow it"
             )
+        elif kind.anchor and any(
+            _is_ours(folder / parent / kind.anchor, kind)
+            for parent in (Path(name).with_suffix(""), *Path(name).parents[:-1])
+        ):
+            problems.error(None, f"{display(path)} clashes with another output there")
         elif os.path.lexists(path) and not _is_ours(path, kind):
             problems.error(
                 None,
@@ -171,6 +176,8 @@ def replace_files(
             staged[path] = path.with_name(f".{os.urandom(8).hex()}{_TEMPORARY}")
             try:
                 staged[path].write_bytes(data)
+                if path.exists():
+                    staged[path].chmod(path.stat().st_mode)
             except OSError as error:
                 raise OSError(error.errno, error.strerror, str(path)) from None
         # First, because where case is ignored an orphan may be a new file's namesake.

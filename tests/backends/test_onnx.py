@@ -243,3 +243,41 @@ def test_tape_and_graph_work_over_a_model(ops):
     feeds = {"x": np.array(2, np.float32)}
     assert evaluate(m.build({"y": y}), **feeds) == [-3]
     assert evaluate(second.build({"y": again}), **feeds) == [-3]
+
+
+def test_outputs_that_kernels_need_are_kept(onnx_ops):
+    contrib, past = onnx_ops.com_microsoft, np.zeros([1, 1, 1, 8], "float32")
+    with Model() as m:
+        x = m.input("x", "float32", [1, 1, 8])
+        cache = {"past_key": past, "past_value": past + 10}
+        heard = contrib.multi_head_attention(x, x, x, **cache, num_heads=1).output
+        table, gain = np.eye(2, dtype="float32"), [1.0, 1.0]
+        embedded = contrib.embed_layer_normalization(
+            [[0]], None, table, table, None, gain, gain
+        )
+        m.declare(embedded.output, "float32", [1, 1, 2])
+    results = evaluate(m.build({"a": heard, "b": embedded.output}), x=past[0])
+    np.testing.assert_allclose(results[0], [[[5] * 8]])
+    np.testing.assert_allclose(results[1], [[[2, 0]]], atol=1e-4)
+
+
+def test_then_comes_before_else(ops):
+    with Model() as m:
+        (y,) = ops.if_(True, lambda: 1, lambda: 2)
+    assert evaluate(m.build({"y": y})) == [1]
+
+
+def test_slips_in_control_flow_and_contrib_shapes_are_named(onnx_ops, ops):
+    with Model() as m:
+        x = m.input("x", "float32", [2, 3])
+        with pytest.raises(TypeError, match="use an If op"):
+            bool(x)
+        with pytest.raises(ValueError, match="must return whether to go on"):
+            ops.loop(3, True, [x], body=lambda i, go, y: y)
+        with pytest.raises(
+            TypeError, match=r"one field of that result \(.output, .mask"
+        ):
+            ops.relu(ops.dropout(x))
+        y = onnx_ops.com_microsoft.fused_mat_mul(x, x)
+    with pytest.raises(ValueError, match="not valid.*Incompatible dimensions"):
+        m.build({"y": y})

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from helpers import program, run, write
+from helpers import commit_all, write
 
 from gen_ops.compare import CALLERS, GRAPHS
 
@@ -23,6 +23,7 @@ def arg(key, fields="type: int32", attrs=""):
 
 X, Y = "{name: x, type: bool}", "{name: y, type: bool}"
 INT, ONE = attr("type: int"), attr("type: int, default: 1")
+TYPED = arg("inputs", "type: T", "{name: T, type: type, default: int32}")
 
 # An old and a new version, what the edit breaks, and what undoing it breaks.
 RULES = {
@@ -32,6 +33,18 @@ RULES = {
     "function moved": (op(), op("endpoints: [m.a]"), C, C),
     "hidden": (op(), op(override="visibility: hidden"), C, NONE),
     "skipped": (op(), op(override="visibility: skip"), C, NONE),
+    "names swapped": (
+        "ops: [{name: A}, {name: B}]",
+        "ops: [{name: A, endpoints: [b]}, {name: B, endpoints: [a]}]",
+        C,
+        C,
+    ),
+    "default of T overridden": (
+        TYPED,
+        TYPED.replace("A, }", "A, attrs: [{name: T, default: int64}]}"),
+        C,
+        C,
+    ),
     "deprecated": (op(), op("deprecated: Old."), NONE, NONE),
     "docs": (op(), op("summary: New."), NONE, NONE),
     "stateful": (op(), op("stateful: true"), NONE, NONE),
@@ -166,15 +179,16 @@ def test_each_rule_in_each_direction(cli, tmp_path, rule):
 
 def test_the_settings_decide_what_is_positional(cli, tmp_path):
     old, new = write(tmp_path / "old.yaml", op()), write(tmp_path / "new.yaml", ONE)
-    write(tmp_path / "pyproject.toml", "[tool.gen-ops]\npositional-attrs = true")
+    write(
+        tmp_path / "pyproject.toml",
+        "[[tool.gen-ops.targets]]\npaths = ['.']\npositional-attrs = true",
+    )
     assert "parameter name moved from position 1 to 2" in cli("diff", old, new).out
 
 
 def test_git_revisions(cli, tmp_path, monkeypatch):
     write(tmp_path / "lib/op défs/sub/ops.yaml", INT)
-    git = program("git"), "-c", "user.name=Test", "-c", "user.email=test@example.com"
-    for command in ("init -b main", "add .", "commit -m Start"):
-        run(*git, *command.split())
+    commit_all(tmp_path)
     write(tmp_path / "lib/op défs/sub/ops.yaml", op())
     status, text, _ = cli("diff", "main:lib/op défs", "lib/op défs")
     assert status == 1
@@ -205,3 +219,16 @@ def test_two_onnx_opsets(cli, imported):
     assert (
         "ReduceMean: attr 'axes' went from attr to input" in cli("diff", old, new).out
     )
+
+
+def test_git_follows_links_to_folders_and_starts_here(cli, tmp_path, monkeypatch):
+    write(tmp_path / "opdefs/root.yaml", "ops: [{name: Root}]")
+    write(tmp_path / "shared/s.yaml", "ops: [{name: A}, {name: B}]")
+    (tmp_path / "sub/opdefs").mkdir(parents=True)
+    (tmp_path / "sub/opdefs/shared").symlink_to("../../shared")
+    (tmp_path / "sub/opdefs/itself").symlink_to(".")
+    commit_all(tmp_path)
+    monkeypatch.chdir("sub")
+    assert cli("diff", "main:opdefs", "opdefs").out == "no changes\n"
+    write(tmp_path / "shared/s.yaml", "ops: [{name: A}]")
+    assert "B: op removed" in cli("diff", "main:opdefs", "opdefs").out

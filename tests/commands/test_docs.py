@@ -6,7 +6,7 @@ from helpers import ROOT, python, write
 
 HOSTILE = [
     "<script>alert(1)</script> a | b &amp; `x | <i>` \\`<b>` `` ` <u> ``",
-    "[a](javascript:alert(1)) ![b](https://example.com/c.png) [d](absent.md) x[i](y)",
+    "[a](javascript:alert(1)) ![b](https://example.com/c.png) [d](absent.md) x[i](y) [f](https://example.com/g_(h))",
     "```\n</pre><img src=x>\n````\n<img src=y>",
     "- item\n\n    <img src=z>\n\n  ~~~ <iframe>\n  <hr>",
     "text\n    <video>\n\n    <audio>\n# Heading\n---\n[e]: absent.md\n<!-- open",
@@ -60,7 +60,7 @@ def test_text_cannot_break_a_table_or_become_html(cli, tmp_path):
     page = build_site(tmp_path)["index-ops"]
     index = Page((tmp_path / "site/index.html").read_text("utf-8"))
     assert {*page.tags, *index.tags} <= HARMLESS | TABLES
-    assert set(page.links) == {"https://example.com/c.png"}
+    assert set(page.links) == {"https://example.com/c.png", "https://example.com/g_(h)"}
     assert (page.tags.count("td"), index.tags.count("td")) == (
         4 * len(ops),
         2 * len(ops),

@@ -56,6 +56,10 @@ def test_no_target_is_written_unless_all_are_valid(cli, project):
             "pyproject.toml:4:1: error: unknown setting 'backnd'; did you mean 'backend'?",
         ),
         ("backend = 'nunpy'", "did you mean 'numpy'?"),
+        ("backend = 'engine.py:b'", "a module, not a file: engine:b"),
+        ("backend = 'class:b'", "unknown backend"),
+        ('templates = "src\\new"', "forward slashes"),
+        ("[[tool.gen-ops.targets]]\noutput = 1", "pyproject.toml:5:1: error"),
         ("standalone = 'yes'", "must be true or false"),
         ("templates = 'absent'", "not a folder with templates"),
         ("oops", "pyproject.toml:4:"),
@@ -184,3 +188,29 @@ def test_depfile_with_ninja(project):
     assert did_work() and not did_work()
     write(project / "opdefs/new.yaml", "ops: [{name: B}]")
     assert did_work() and (project / "out/new.py").exists()
+
+
+def test_a_depfile_replaces_only_a_depfile(cli, project):
+    write(project / "Makefile", "out/__init__.py:\n\tgen-ops\n")
+    before = snapshot(project)
+    for name in ("Makefile", "opdefs/ops.yaml"):
+        assert "is not a depfile" in cli("--depfile", name).err
+    assert snapshot(project) == before
+    (project / "opdefs").rename(project / "a:b")
+    for _ in range(2):
+        assert cli("generate", "a:b", "--depfile", "out.d").status == 0
+    run(program("make"), "-f", "out.d", cwd=project)
+
+
+def test_outputs_inside_one_another_must_not_clash(cli, project):
+    assert cli("-o", "out/ops").status == 0
+    assert "clashes with another output" in cli().err
+    write(project / "opdefs/ops.yaml", "ops: [{name: A, endpoints: [ops.inner.a]}]")
+    assert "clashes with another output" in cli().err
+    write(project / "opdefs/ops.yaml", "ops: [{name: A, endpoints: [other.a]}]")
+    assert cli().status == 0 and (project / "out/ops/_engine.py").exists()
+
+
+def test_outputs_that_are_no_folder(cli, project):
+    (project / "loop").symlink_to("loop")
+    assert cli("-o", "loop").status == cli("-o", "").status == 2

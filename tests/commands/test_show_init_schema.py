@@ -67,3 +67,11 @@ def test_the_schema_accepts_our_yaml_and_catches_mistakes(cli, imported):
         key["description"]
         for key in schema["properties"]["ops"]["items"]["properties"].values()
     )
+
+
+def test_init_does_not_spoil_settings(cli, tmp_path):
+    settings = write(tmp_path / "pyproject.toml", "tool = {black = {}}")
+    assert cli("init").status == 2
+    assert snapshot(tmp_path) == {"pyproject.toml": b"tool = {black = {}}"}
+    write(settings, "[tool.black]").chmod(0o600)
+    assert cli("init").status == 0 and settings.stat().st_mode & 0o777 == 0o600

@@ -54,6 +54,8 @@ def arg(fields):
         ),
         (attr("description: x"), "needs 'type'"),
         (arg("type: T"), "neither a dtype nor a type attr"),
+        (arg("type: list(float)"), "'count' or 'variadic: true'"),
+        (attr("type: enum"), "under 'allowed'"),
         (arg("type: n"), "cannot give a dtype"),
         (arg("type: L, count: n"), "remove count"),
         (arg("type: bool, count: n, variadic: true"), "not both"),

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from gen_ops.runtime import Graph, Kernels, use
+from gen_ops.runtime import Graph, Kernels, Tape, use
 from gen_ops_lib import math_ops, nn_ops
 
 
@@ -37,9 +37,11 @@ def test_threads_keep_their_own():
         assert list(pool.map(work, "ab")) == ["a", "b"]
 
 
-def test_tasks_keep_their_own():
+def test_tasks_keep_their_own_even_under_one_tape():
+    tape = Tape()
+
     async def work(name, barrier):
-        with use(answering(name)):
+        with use(answering(name)), tape:
             await barrier.wait()
             answer = math_ops.negative(1)
             await barrier.wait()

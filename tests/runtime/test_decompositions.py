@@ -44,3 +44,11 @@ def test_a_cycle_is_named(ops):
     decomposition(ops.other)(ops.scale)
     with pytest.raises(RuntimeError, match="cycle: Scale -> Other -> Scale"):
         ops.scale(1.0)
+
+
+def test_a_request_reaches_backends_entered_inside_it(ops):
+    decomposition(ops.scale)(lambda in_, lambda_: math_ops.multiply(in_, lambda_))
+    with decompose(ops.scale), Graph() as graph:
+        ops.scale(3.0)
+        ops.other(3.0)
+    assert [node.op for node in graph.nodes] == ["Mul", "Other"]

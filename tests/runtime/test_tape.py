@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gen_ops.runtime import Graph, Node, Tape
+from gen_ops.runtime import Graph, Kernels, Node, Tape, decompose, decomposition
 from gen_ops_lib import array_ops, math_ops, nn_ops
 
 
@@ -43,3 +43,47 @@ def test_a_failed_call_is_not_recorded():
     with Tape() as tape, pytest.raises(ValueError):
         math_ops.add([1, 2], [1, 2, 3])
     assert tape.nodes == []
+
+
+def test_replay_follows_tensors_inside_python_lists():
+    x = np.float32([1, 2])
+    with Tape() as tape:
+        y = math_ops.multiply([[math_ops.sum(x, 0)], [math_ops.max(x, 0)]], 2.0)
+    assert tape.replay(y, [(x, np.float32([10, 20]))]).tolist() == [[60], [40]]
+
+
+def test_replay_follows_a_value_into_a_decomposition(build):
+    text = "ops: [{name: Twice, inputs: &a [{name: x, type: float64}], outputs: *a}]"
+    twice = build(text, backend="numpy").twice
+    decomposition(twice)(lambda x: math_ops.add(x, x))
+    values = [1]
+    with Tape() as tape, decompose():
+        y = twice(values)
+    again = tape.replay(y, [(values, [5])])
+    assert (again.tolist(), again.dtype) == ([10], np.float64)
+
+
+def test_a_shared_literal_cannot_be_fed():
+    with Tape() as tape:
+        y = math_ops.sum(math_ops.add([[1]], 1), 1)
+    with pytest.raises(ValueError, match="several places"):
+        tape.replay(y, [(1, 0)])
+
+
+def test_replay_refuses_a_list_of_another_length(build):
+    ops = build("""
+    ops:
+      - name: Rows
+        inputs: [{name: x, type: int32}]
+        outputs: [{name: rows, type: int32, variadic: true}]
+    """)
+    x = [[1], [2]]
+    with Kernels() as backend, Tape() as tape:
+        backend.register("Rows")(lambda x: x)
+        rows = ops.rows(x)
+        with pytest.raises(ValueError, match="must return 3 tensors for rows, not 2"):
+            ops.rows(x, output_count=3)
+        with pytest.raises(TypeError, match="must return a list for rows"):
+            ops.rows(1)
+    with pytest.raises(ValueError, match="gave 2 tensors .* now gives 1"):
+        tape.replay(rows, [(x, [[9]])], backend=backend)

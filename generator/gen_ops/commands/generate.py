@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import itertools
 from pathlib import Path
 
 from .. import pipeline
-from ..depfile import write_depfile
+from ..depfile import refuse_foreign_depfile, write_depfile
 from ..errors import GenOpsError, Problems, failure
 from ..settings import Target, find_project
-from ..sources import display
+from ..sources import display, real
 from . import console
 from .targets import select
 
@@ -27,6 +28,8 @@ def run(options: argparse.Namespace) -> int:
         t._replace(**flags) for t in select(project, options.paths, options.output)
     ]
     _refuse_shared_output(targets)
+    if options.depfile:
+        refuse_foreign_depfile(options.depfile)
     plans, problems = [], Problems()
     # Every target is checked before any is written.
     for target in targets:
@@ -42,9 +45,10 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _refuse_shared_output(targets: list[Target]) -> None:
-    outputs = [target.output.resolve() for target in targets if target.output]
-    for output in outputs:
-        if outputs.count(output) > 1:
+    outputs = [real(target.output) for target in targets if target.output]
+    for inner, outer in itertools.permutations(outputs, 2):
+        if inner.is_relative_to(outer):
             raise failure(
-                f"two targets have the output {display(output)}; give each its own"
+                f"two targets have the output {display(outer)}, or a folder in it; "
+                "give each its own"
             )

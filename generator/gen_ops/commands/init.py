@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import tomllib
 from pathlib import Path
 
 import gen_ops_templates
@@ -11,7 +12,7 @@ import gen_ops_templates
 from .. import pipeline
 from ..errors import failure
 from ..settings import find_project
-from ..sources import read_source, walk
+from ..sources import read_source, real, walk
 from ..write import replace_files
 from . import console
 
@@ -35,7 +36,13 @@ def run(options: argparse.Namespace) -> int:
         ending = "\r\n" if "\r\n" in earlier else "\n"
         added = ("\n" + files[settings].decode()).replace("\n", ending)
         files[settings] = (earlier.removesuffix(ending) + ending + added).encode()
-    replace_files({path.resolve(): data for path, data in files.items()})
+        try:
+            tomllib.loads(files[settings].decode())
+        except tomllib.TOMLDecodeError:
+            raise failure(
+                f"[tool.gen-ops] cannot be added to {settings} as it is written"
+            ) from None
+    replace_files({real(path): data for path, data in files.items()})
     print(f"wrote {', '.join(map(str, files))}")
     console.report(pipeline.plan(find_project(Path.cwd()).shared, cache=True)(False))
     print("Try `python try_ops.py`. After you edit opdefs/, run `gen-ops`.")

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from ..errors import failure
 from ..settings import Project, Target, find_project
+from ..sources import real
 
 
 def _resolved(paths: Sequence[Path]) -> set[Path]:
-    return {path.resolve() for path in paths}
+    return {real(path) for path in paths}
 
 
 def select(
@@ -19,9 +20,7 @@ def select(
     """The project's targets that `paths` and `output` pick, or else one made from them."""
     targets = list(project.targets)
     if output is not None:
-        targets = [
-            t for t in targets if t.output and t.output.resolve() == output.resolve()
-        ]
+        targets = [t for t in targets if t.output and real(t.output) == real(output)]
     elif paths:
         targets = [t for t in targets if _resolved(t.paths) == _resolved(paths)]
     return [
@@ -34,7 +33,17 @@ def select(
 
 def with_definitions(paths: Sequence[Path]) -> list[Target]:
     """For commands that read definitions and generate no package."""
-    targets = select(find_project(Path.cwd()), paths)
+    project = find_project(Path.cwd())
+    owners = [
+        target._replace(paths=tuple(paths))
+        for target in project.targets
+        if any(
+            p.is_relative_to(q)
+            for p in _resolved(paths)
+            for q in _resolved(target.paths)
+        )
+    ]
+    targets = owners or select(project, paths)
     if not all(target.paths for target in targets):
         raise failure("give a PATH, or set `paths` in [tool.gen-ops] of pyproject.toml")
     return targets

@@ -26,7 +26,7 @@ def changes(old: Analysis, new: Analysis) -> Iterator[Change]:
             yield _lost_function(entry, old.api, new.api)
             successor = new.api.ops.get(entry.op.key, (None,))[0]
         else:
-            yield from _kept_function(entry, successor)
+            yield from _kept_function(entry, successor, new.api)
         if successor and (entry.op.key, successor.op.key) not in compared:
             compared.add((entry.op.key, successor.op.key))
             found = [
@@ -72,10 +72,15 @@ def _lost_function(entry: Entry, old: Api, new: Api) -> Change:
     return Change(key, verdict, message, fresh.place, (fresh.path,))
 
 
-def _kept_function(old: Entry, new: Entry) -> Iterator[Change]:
+def _kept_function(old: Entry, new: Entry, api: Api) -> Iterator[Change]:
     if old.op.key != new.op.key:
         message = f"{old.path} now calls {new.op.key}"
-        yield Change(old.op.key, SAFE, message, new.place, (old.path, "op"))
+        # A successor may take the name of an op that has been retired, and no other.
+        is_current = any(
+            not (e.deprecated or e.hidden) for e in api.ops.get(old.op.key, ())
+        )
+        verdict = CALLERS if is_current and not old.hidden else SAFE
+        yield Change(old.op.key, verdict, message, new.place, (old.path, "op"))
     if old.deprecated != new.deprecated:
         message = f"{old.path} is {'now' if new.deprecated else 'no longer'} deprecated"
         place = new.op.place("deprecated") if new.op.deprecated else new.place

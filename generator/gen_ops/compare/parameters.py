@@ -116,6 +116,10 @@ def _input_findings(old: Arg, new: Arg, old_op: Op, new_op: Op) -> Iterator[Find
     for finding in allowed_change(_dtypes(old_op, old), _dtypes(new_op, new)):
         if finding.breaks:
             yield finding._replace(key="type")
+    was, now = old_op.type_attr(old), new_op.type_attr(new)
+    if was and now and was.has_default and was.default != now.default:
+        words = f"no longer makes {shown(was.default)} of a Python value"
+        yield Finding("type", True, words)
     before, after = _least_length(old_op, old), _least_length(new_op, new)
     if after > before:
         yield Finding("count", True, f"now needs {after} or more tensors")

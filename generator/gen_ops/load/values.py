@@ -141,6 +141,8 @@ def attr_type(node: Node) -> str:
     if kind not in KINDS:
         known = [*KINDS, *(f"list({name})" for name in KINDS)]
         near = hint(written, known, _KIND_HINTS)
+        if kind == "enum":
+            near = "; write 'type: string' and list its values under 'allowed'"
         raise Invalid(node, f"unknown attr type {reprlib.repr(written)}{near}")
     return f"list({kind})" if listed else kind
 

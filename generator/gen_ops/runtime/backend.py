@@ -21,7 +21,10 @@ _Chosen = TypeVar("_Chosen", bound="Backend")
 
 active: ContextVar[Backend | None] = ContextVar("gen_ops.backend", default=None)
 # Kept per context rather than on the backend, which threads and tasks may share.
-_outer: ContextVar[tuple[Backend | None, ...]] = ContextVar("gen_ops.outer", default=())
+_entered: ContextVar[tuple[tuple[Backend, Backend | None], ...]] = ContextVar(
+    "gen_ops.entered", default=()
+)
+"""Each backend whose `with` is open, and the one that was active around it."""
 
 
 class Backend(abc.ABC):
@@ -47,13 +50,13 @@ class Backend(abc.ABC):
         return True
 
     def __enter__(self) -> Self:
-        _outer.set((*_outer.get(), active.get()))
+        _entered.set((*_entered.get(), (self, active.get())))
         active.set(self)
         return self
 
     def __exit__(self, *exception: object) -> None:
-        *rest, previous = _outer.get()
-        _outer.set(tuple(rest))
+        *rest, (_, previous) = _entered.get()
+        _entered.set(tuple(rest))
         active.set(previous)
 
     def _call(
@@ -75,23 +78,21 @@ class Backend(abc.ABC):
         """Gives one entry per output, from `execute` or else from a decomposition."""
         spec = node.spec
         meaning = spec.package and spec.package.decompositions.get(spec.key)
-        if meaning and not self.supports(spec):
+        if meaning and (meaning.is_requested() or not self.supports(spec)):
             return meaning.apply(node, self)
-        return spec._unpack(self.execute(node))
+        return node._outputs_from(self.execute(node))
 
 
 class Forwarder(Backend):
     """A backend that passes calls on to the one that was active around it."""
 
-    _target: Backend | None = None
+    @property
+    def _target(self) -> Backend | None:
+        return next((outer for own, outer in _entered.get() if own is self), None)
 
     def __enter__(self) -> Self:
-        target = link = active.get()
-        while isinstance(link, Forwarder):
-            if link is self:
-                raise RuntimeError(f"this {type(self).__name__} is already active")
-            link = link._target
-        self._target = target
+        if any(own is self for own, _ in _entered.get()):
+            raise RuntimeError(f"this {type(self).__name__} is already active")
         return super().__enter__()
 
     def execute(self, node: Node) -> Any:

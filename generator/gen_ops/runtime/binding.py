@@ -131,6 +131,14 @@ class _Call:
                 value = holder[index] = self._convert(arg, value, arg.type)
             dtype = self.backend.dtype_of(value)
             if dtype is None:
+                if hasattr(value, "_fields") and type(value).__name__.endswith(
+                    "Result"
+                ):
+                    fields = ", ".join(f".{name}" for name in value._fields)
+                    wanted = f"one field of that result ({fields})"
+                    raise TypeError(
+                        f"{self.spec.function}(): {arg.param} must be {wanted}"
+                    )
                 loose.append((slot, guess(value)))
             elif dtype != ANY:
                 self._fix_dtype(arg, variable, dtype)

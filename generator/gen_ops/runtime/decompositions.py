@@ -8,22 +8,20 @@ from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
-from .backend import Backend, Forwarder, active
+from .backend import Backend, Forwarder, _entered, active
 from .node import Node
 from .spec import OpSpec, spec_of
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-_expanding: ContextVar[tuple[Decomposition, ...]] = ContextVar(
-    "gen_ops.expanding", default=()
-)
+expanding: ContextVar[tuple[Node, ...]] = ContextVar("gen_ops.expanding", default=())
+"""The calls whose decompositions are running, outermost first."""
 
 
 class Decomposition:
     """A function that takes a wrapper's inputs and attrs under their Python names."""
 
     def __init__(self, spec: OpSpec, function: Callable[..., Any]) -> None:
-        self._spec = spec
         self._function = function
         self._attrs = [attr for attr in spec.attrs if attr.name not in spec.inferred]
         names = [arg.param for arg in spec.inputs] + [a.param for a in self._attrs]
@@ -42,23 +40,30 @@ class Decomposition:
                 f"not ({', '.join(signature.parameters)}): {error}"
             ) from None
 
+    def is_requested(self) -> bool:
+        return any(
+            isinstance(entered, _Request) and self in (entered.chosen or [self])
+            for entered, _ in _entered.get()
+        )
+
     def apply(self, node: Node, backend: Backend) -> list[Any]:
         """Runs the function with its calls going to `backend`."""
-        outer = _expanding.get()
-        if self in outer:
-            cycle = [step._spec.key for step in (*outer[outer.index(self) :], self)]
+        outer = expanding.get()
+        running = [_registered(step.spec) for step in outer]
+        if self in running:
+            cycle = [step.spec.key for step in (*outer[running.index(self) :], node)]
             raise RuntimeError(
                 f"decompositions form a cycle: {' -> '.join(cycle)}; "
                 "the backend must run one of these ops itself"
             )
         attrs = [node.attrs.get(attr.name) for attr in self._attrs]
         arguments = dict(zip(self._names, (*node.inputs, *attrs, node.output_count)))
-        expanding, chosen = _expanding.set((*outer, self)), active.set(backend)
+        token, chosen = expanding.set((*outer, node)), active.set(backend)
         try:
-            return node.spec._unpack(self._function(**arguments))
+            return node._outputs_from(self._function(**arguments))
         finally:
             active.reset(chosen)
-            _expanding.reset(expanding)
+            expanding.reset(token)
 
 
 def decomposition(op: Callable[..., Any]) -> Callable[[_Function], _Function]:
@@ -79,12 +84,11 @@ def _registered(spec: OpSpec) -> Decomposition | None:
     return spec.package.decompositions.get(spec.key) if spec.package else None
 
 
-class _Decomposer(Forwarder):
-    def __init__(self, chosen: list[Decomposition]) -> None:
-        self._chosen = chosen
+class _Request(Forwarder):
+    """Being active, it keeps calls off the shortcuts of a package's backend."""
 
-    def supports(self, spec: OpSpec) -> bool:
-        return bool(self._chosen) and _registered(spec) not in self._chosen
+    def __init__(self, chosen: list[Decomposition]) -> None:
+        self.chosen = chosen
 
 
 def decompose(*ops: Callable[..., Any]) -> AbstractContextManager[object]:
@@ -95,4 +99,4 @@ def decompose(*ops: Callable[..., Any]) -> AbstractContextManager[object]:
         if registered is None:
             raise ValueError(f"{spec.function}() has no decomposition")
         chosen.append(registered)
-    return _Decomposer(chosen)
+    return _Request(chosen)

@@ -14,7 +14,7 @@ from .listing import brief, output_names
 from .node import Node, flatten
 from .python_values import guess
 from .recording import Recording
-from .replay import map_leaves, needed_nodes, replay
+from .replay import Lookup, map_leaves, needed_nodes, replay
 
 
 class Value:
@@ -40,6 +40,11 @@ class Value:
         raise TypeError(
             f"{self.name!r} is a Graph's value and holds no data; compute it with "
             "Graph.run, and hand it to a func attr as an input rather than by closure"
+        )
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            f"{self.name!r} has no data yet for Python's `if`; use an If op"
         )
 
     def __repr__(self) -> str:
@@ -115,7 +120,7 @@ class Graph(Recording, Backend):
                 f"missing a feed for input {', '.join(map(repr, missing))}"
             )
 
-        def source(value: Value, engine: Backend | None) -> Any:
+        def source(value: Value, engine: Backend | None, lookup: Lookup) -> Any:
             return _as_tensor(value, fed.get(id(value), value._data), engine)
 
         lookup = replay(nodes, set(fed), source, self._runner(backend))
@@ -214,6 +219,10 @@ def _refuse_nested(item: object) -> None:
 def _as_tensor(value: Value, data: Any, engine: Backend | None) -> Any:
     if engine is None or value.dtype in (ANY, engine.dtype_of(data)):
         return data
+    problem = f"the feed for {value.name!r} must be {value.dtype} data"
     if not can_hold(value.dtype, guess(data).dtype):
-        raise TypeError(f"the feed for {value.name!r} must be {value.dtype} data")
-    return engine.convert(data, value.dtype)
+        raise TypeError(problem)
+    try:
+        return engine.convert(data, value.dtype)
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"{problem}: {error}") from None

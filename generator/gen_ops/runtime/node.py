@@ -93,6 +93,39 @@ class Node:
         length: int = self.attrs.get(arg.count, 0)
         return [dtype] * length
 
+    def _outputs_from(self, result: Any) -> list[Any]:
+        """One entry per output, from what a kernel or backend returned."""
+        declared = self.spec.outputs
+        if len(declared) < 2:
+            outputs = [result]
+        elif isinstance(result, (tuple, list)) and len(result) == len(declared):
+            outputs = list(result)
+        else:
+            names = ", ".join(arg.name for arg in declared)
+            raise TypeError(
+                self._must_return(f"its {len(declared)} outputs ({names}) as a tuple")
+            )
+        for index, arg in enumerate(declared):
+            if arg.is_list and outputs[index] is not None:
+                outputs[index] = self._list_from(arg, outputs[index])
+        return outputs
+
+    def _list_from(self, arg: ArgSpec, tensors: Any) -> list[Any]:
+        if not isinstance(tensors, Iterable):
+            raise TypeError(self._must_return(f"a list for {arg.name}"))
+        items = list(tensors)
+        is_fixed = not arg.variadic or self.output_count is not None
+        if is_fixed and len(items) != (length := len(self._dtypes_of(arg))):
+            wanted = f"{length} tensors for {arg.name}, not {len(items)}"
+            raise ValueError(self._must_return(wanted))
+        return items
+
+    def _must_return(self, wanted: str) -> str:
+        spec = self.spec
+        return (
+            f"{spec.function}(): the implementation of {spec.key} must return {wanted}"
+        )
+
     def __repr__(self) -> str:
         return f"<Node {self.name!r}: {self.spec.key}>"
 

@@ -9,7 +9,9 @@ from .backend import Backend, active, default_backend
 from .binding import bind
 from .node import Node, flatten
 
-Source = Callable[[Any, Backend | None], Any]
+Lookup = Callable[[Any], Any]
+"""Gives the new tensor for a recorded one."""
+Source = Callable[[Any, Backend | None, Lookup], Any]
 """Gives what to use on a backend for a tensor that no replayed node produces."""
 
 
@@ -41,14 +43,14 @@ def needed_nodes(nodes: Sequence[Node], wanted: set[int], fed: set[int]) -> list
 
 def replay(
     nodes: Sequence[Node], fed: set[int], source: Source, backend: Backend | None
-) -> Callable[[Any], Any]:
+) -> Lookup:
     """Runs `nodes` and returns the mapping from recorded tensors to new ones."""
     results: dict[int, Any] = {}
     engine = backend
 
     def lookup(value: Any) -> Any:
         if id(value) not in results:
-            results[id(value)] = source(value, engine)
+            results[id(value)] = source(value, engine, lookup)
         return results[id(value)]
 
     token = active.set(backend)
@@ -70,8 +72,14 @@ def replay(
             attrs = {name: old.attrs.get(name) for name in chosen}
             node = bind(spec, inputs, attrs, None, old.output_count, engine)
             node.device = old.device
-            after = flatten(spec.outputs, target._perform(node))
-            for before, value in zip(flatten(spec.outputs, old.outputs), after):
+            recorded = list(flatten(spec.outputs, old.outputs))
+            after = list(flatten(spec.outputs, target._perform(node)))
+            if len(after) != len(recorded):
+                raise ValueError(
+                    f"{old.name} gave {len(recorded)} tensors when it was recorded, "
+                    f"and now gives {len(after)}"
+                )
+            for before, value in zip(recorded, after):
                 if id(before) not in fed:
                     results[id(before)] = value
     finally:

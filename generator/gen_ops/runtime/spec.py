@@ -189,24 +189,6 @@ class OpSpec(Generic[Result]):
             return self._result(*outputs) if self._result else tuple(outputs)
         return outputs[0]
 
-    def _unpack(self, result: Any) -> list[Any]:
-        """The reverse of `_pack`, for results that kernels and backends return."""
-        count = len(self.outputs)
-        if count < 2:
-            outputs = [result]
-        elif isinstance(result, (tuple, list)) and len(result) == count:
-            outputs = list(result)
-        else:
-            names = ", ".join(arg.name for arg in self.outputs)
-            raise TypeError(
-                f"{self.function}(): the implementation of {self.key} must return "
-                f"its {count} outputs ({names}) as a tuple"
-            )
-        for index, arg in enumerate(self.outputs):
-            if arg.is_list and outputs[index] is not None:
-                outputs[index] = list(outputs[index])
-        return outputs
-
     def __repr__(self) -> str:
         return f"<OpSpec {self.key}>"
 

@@ -3,18 +3,29 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from .backend import Backend, Forwarder, active, find_backend
+from .decompositions import expanding
+from .dtypes import ANY
 from .listing import brief
 from .node import Node, flatten
 from .recording import Recording
-from .replay import map_leaves, needed_nodes, replay
+from .replay import Lookup, map_leaves, needed_nodes, replay
+
+_LITERALS = (bool, int, float, complex, str, bytes)
+"""Python shares these between unrelated uses, so identity does not follow them."""
 
 
 class Tape(Recording, Forwarder):
     """Records each call in `nodes`, and passes it on to the backend that would run it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        # By id, tensors that a decomposition got in place of its caller's values.
+        self._converted: dict[int, tuple[Any, Any, str]] = {}
 
     def execute(self, node: Node) -> Any:
         record = copy.copy(node)
@@ -22,8 +33,16 @@ class Tape(Recording, Forwarder):
         record.name = self._names.claim(record.name or node.op)
         # The caller's own objects, so that `replay` can be told to replace them.
         record.inputs = node._given
-        record.outputs = tuple(node.spec._unpack(result)) if node.spec.outputs else ()
+        record.outputs = tuple(node._outputs_from(result)) if node.spec.outputs else ()
         self.nodes.append(record)
+        for outer in expanding.get():
+            args, engine = outer.spec.inputs, self._engine(outer.spec)
+            for tensor, given in zip(
+                flatten(args, outer.inputs), flatten(args, outer._given)
+            ):
+                if tensor is not given:
+                    dtype = engine.dtype_of(tensor) or ANY
+                    self._converted[id(tensor)] = tensor, given, dtype
         return result
 
     def replay(
@@ -37,30 +56,54 @@ class Tape(Recording, Forwarder):
         `feeds` pairs a recorded tensor with its replacement. Calls that `outputs` do not
         need are left out, unless they are stateful or have no output.
         """
-        known = {
-            id(value)
-            for node in self.nodes
-            for value in (
-                *flatten(node.spec.inputs, node.inputs),
-                *flatten(node.spec.outputs, node.outputs),
-            )
-        }
+        taken = [v for n in self.nodes for v in flatten(n.spec.inputs, n.inputs)]
+        made = {id(v) for n in self.nodes for v in flatten(n.spec.outputs, n.outputs)}
+        parts = [part for value in taken for part in self._parts(value)]
+        uses = Counter(map(id, taken + parts))
+
+        def is_known(value: Any) -> bool:
+            return id(value) in uses or id(value) in made
 
         def identify(value: Any) -> int:
-            if id(value) not in known:
+            if not is_known(value):
                 raise ValueError(f"no call on this tape took or gave {brief(value)}")
             return id(value)
 
-        def is_leaf(value: Any) -> bool:
-            return id(value) in known
+        new = {}
+        for old, replacement in feeds:
+            if type(old) in (bool, int, str) and uses[id(old)] > 1:
+                raise ValueError(
+                    f"{old!r} is an input in several places, which may be unrelated; "
+                    "record with a tensor in its place"
+                )
+            new[identify(old)] = replacement
 
-        new = {identify(old): replacement for old, replacement in feeds}
+        def source(value: Any, engine: Backend | None, lookup: Lookup) -> Any:
+            if id(value) in new:
+                return new[id(value)]
+            if id(value) in self._converted and engine is not None:
+                _, given, dtype = self._converted[id(value)]
+                return engine.convert(lookup(given), dtype)
+            if type(value) in (list, tuple):
+                return type(value)(
+                    v if type(v) in _LITERALS else lookup(v) for v in value
+                )
+            return value
+
         wanted = {id(n) for n in self.nodes if n.spec.stateful or not n.spec.outputs}
-        map_leaves(lambda value: wanted.add(identify(value)), outputs, is_leaf)
-        lookup = replay(
-            needed_nodes(self.nodes, wanted, set(new)),
-            set(new),
-            lambda value, engine: new.get(id(value), value),
-            active.get() if backend is None else find_backend(backend),
-        )
-        return map_leaves(lookup, outputs, is_leaf)
+        wanted.update(map(id, parts))
+        map_leaves(lambda value: wanted.add(identify(value)), outputs, is_known)
+        nodes = needed_nodes(self.nodes, wanted, set(new))
+        runner = active.get() if backend is None else find_backend(backend)
+        return map_leaves(replay(nodes, set(new), source, runner), outputs, is_known)
+
+    def _parts(self, value: Any) -> Iterator[Any]:
+        """What an input was made from without a call."""
+        parts = []
+        if id(value) in self._converted:
+            parts = [self._converted[id(value)][1]]
+        elif type(value) in (list, tuple):
+            parts = [item for item in value if type(item) not in _LITERALS]
+        for part in parts:
+            yield part
+            yield from self._parts(part)

@@ -70,6 +70,8 @@ def mat_mul(a: Array, b: Array, *, transpose_a: bool, transpose_b: bool) -> Any:
 
 @kernel("Cast")
 def cast(x: Array, *, DstT: str) -> Any:
+    if DstT == "string" and x.dtype.kind not in "OSU":
+        raise TypeError("cast(): numbers cannot be cast to strings")
     return x.astype(numpy_dtype(DstT))
 
 

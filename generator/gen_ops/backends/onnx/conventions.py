@@ -7,7 +7,9 @@ from collections.abc import Mapping
 
 import onnx
 
+from ...runtime.dtypes import ANY
 from ...runtime.node import Node, flatten
+from ...runtime.spec import ArgSpec
 from .protos import type_proto
 from .structure import Body, Value
 
@@ -38,6 +40,13 @@ def output_count(node: Node, bodies: Mapping[str, Body]) -> int | None:
         raise ValueError(
             f"{node.spec.function}(): its subgraphs must return as many values as each other"
         )
+    if _is(node, "Loop") and bodies:
+        results, carried = bodies["body"].outputs, len(node.inputs[-1])
+        if len(results) <= carried or results[0].dtype not in ("bool", ANY):
+            raise ValueError(
+                f"{node.spec.function}(): body must return whether to go on, then the "
+                f"{carried} carried values, then any scan outputs"
+            )
     if counts:
         return counts.pop() - _is(node, "Loop")  # whose first is the condition
     return _split_count(node) if _is(node, "Split") else None
@@ -57,5 +66,14 @@ def _split_count(node: Node) -> int | None:
     return next((dim.dim_value for dim in dims if dim.dim_value), None)
 
 
-def needs_every_output(node: Node) -> bool:
-    return _is(node, "BatchNormalization") and bool(node.attrs.get("training_mode"))
+def needs_output(node: Node, output: ArgSpec) -> bool:
+    """Whether an optional output must be there even if nothing uses it."""
+    if _is(node, "BatchNormalization"):
+        return bool(node.attrs.get("training_mode"))
+    if node.spec.key == "com.microsoft::EmbedLayerNormalization":
+        return output.name == "mask_index" and node.attrs.get("mask_index_type") != 0
+    # Attention kernels work in these; without them, some ignore the cache in silence.
+    return output.name.startswith("present") and any(
+        arg.name.startswith("past") and value is not None
+        for arg, value in zip(node.spec.inputs, node.inputs)
+    )

@@ -82,7 +82,7 @@ class Export:
         for step in reversed(body.steps):
             if not used.isdisjoint(step.outputs) or not step.outputs:
                 steps.append(step)
-                used.update(filter(None, step.inputs))
+                used.update(step.operands)
                 for inner in step.bodies.values():
                     self._mark(inner, inner.outputs)
         self._steps[body] = steps[::-1]

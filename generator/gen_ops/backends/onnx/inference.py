@@ -6,7 +6,6 @@ import contextlib
 import importlib
 import itertools
 import warnings
-from typing import Any
 
 import onnx
 from onnx import checker, shape_inference
@@ -30,7 +29,7 @@ def settle_dtypes(step: Step) -> None:
     export = Export({})
     node = export.node(step)
     outer = [v for v in export.used if v._body not in step.bodies.values()]
-    known = (*filter(None, step.inputs), *(v for v in outer if v not in step.outputs))
+    known = (*step.operands, *(v for v in outer if v not in step.outputs))
     types = {value.name: value._stated or type_proto(value.dtype) for value in known}
     opsets = [onnx.helper.make_opsetid(*pair) for pair in export.opsets().items()]
     # Without shapes some ops cannot tell; `build` has them, and reports real mistakes.
@@ -140,9 +139,7 @@ def _ask_onnxruntime(model: onnx.ModelProto) -> None:
     """Contrib ops carry their inference in onnxruntime, which shares it by a session."""
     if not any(opset.domain.startswith("com.m") for opset in model.opset_import):
         return
-    found: list[Any] = []
-    # Whatever stops a session, such as a kernel for another device, leaves types unknown.
-    with contextlib.suppress(Exception):
+    try:
         runtime = importlib.import_module("onnxruntime")
         options = runtime.SessionOptions()
         options.graph_optimization_level = (
@@ -153,6 +150,10 @@ def _ask_onnxruntime(model: onnx.ModelProto) -> None:
         found = runtime.InferenceSession(
             data, options, ["CPUExecutionProvider"]
         ).get_outputs()
+    except Exception as error:  # noqa: BLE001 - its errors share no other base
+        if "InferenceError" in str(error):
+            raise ValueError(f"the model is not valid: {error}") from None
+        return  # it may only lack a kernel that another device has
     for info, output in zip(model.graph.output, found):
         if _lacks_rank(info):
             # It reports an unknown rank as it does a scalar.

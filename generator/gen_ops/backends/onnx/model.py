@@ -161,7 +161,7 @@ class Model(Backend):
             if (
                 arg.optional
                 and isinstance(result, Value)
-                and not conventions.needs_every_output(node)
+                and not conventions.needs_output(node, arg)
             ):
                 step.optional.append(result)
         return results

@@ -32,6 +32,11 @@ class Value:
     def __array__(self, *args: object, **kwargs: object) -> NoReturn:
         raise TypeError(f"{self.name!r} is a model's value and holds no data")
 
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            f"{self.name!r} has no data yet for Python's `if`; use an If op"
+        )
+
     def __repr__(self) -> str:
         return f"<onnx Value {self.name!r}: {self.dtype}>"
 
@@ -58,3 +63,7 @@ class Step:
     bodies: dict[str, Body]
     outputs: list[Value] = field(default_factory=list)
     optional: list[Value] = field(default_factory=list)
+
+    @property
+    def operands(self) -> list[Value]:
+        return [value for value in self.inputs if value is not None]

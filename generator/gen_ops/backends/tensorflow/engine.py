@@ -82,6 +82,8 @@ class TensorFlowBackend(Backend):
         name: str | None,
         output_count: int | None,
     ) -> Any:
+        if spec.package and spec.key in spec.package.decompositions:
+            return super()._call(spec, inputs, attrs, name, output_count)
         if eager_context() is None:
             return self._call_in_graph(spec, inputs, attrs, name, output_count)
         key = spec, *map(describe, inputs)
@@ -118,9 +120,9 @@ class TensorFlowBackend(Backend):
         return result
 
     def _may_learn(self, known: Sized, spec: OpSpec, attrs: Mapping[str, Any]) -> bool:
-        """Not from a decomposed op, nor from a call that sets inferred attrs by hand."""
+        """Not from a call that sets inferred attrs by hand."""
         is_plain = attrs.keys() == spec.attr.keys() - spec.inferred
-        return is_plain and spec in self._ops and len(known) < _MAX_REMEMBERED
+        return is_plain and len(known) < _MAX_REMEMBERED
 
     def execute(self, node: Node) -> Any:
         if node.device:

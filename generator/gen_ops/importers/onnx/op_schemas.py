@@ -30,7 +30,9 @@ _FIRST_SENTENCE = re.compile(r"(.+?(?<!e\.g)(?<!i\.e)\.)(?:\s+(?=[A-Z])|$)", re.
 def convert(schema: Any, version: int) -> Op:
     types = _Types(schema)
     inputs = tuple(types.input(formal) for formal in schema.inputs)
-    attrs = [_attr(schema.attributes[name]) for name in sorted(schema.attributes)]
+    # Schemas keep no order. The alphabet's would put If's else before its then.
+    names = sorted(schema.attributes, key=lambda name: (name != "then_branch", name))
+    attrs = [_attr(schema.attributes[name]) for name in names]
     outputs = [types.output(formal) for formal in schema.outputs]
     for index, attr in enumerate(attrs):
         if attr.name in _DTYPE_ATTRS and attr.type == "int" and schema.outputs:

@@ -1,0 +1,155 @@
+"""Whatever the input: a result or an error with a place, never a traceback."""
+
+import re
+from html.parser import HTMLParser
+
+import pytest
+import strategies
+from helpers import CASES, ROOT
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gen_ops import GenOpsError
+from gen_ops.compare import compare
+from gen_ops.errors import Source
+from gen_ops.formatting import Formatter
+from gen_ops.runtime.dtypes import parse_dtype
+from gen_ops.settings import Target
+from gen_ops.stages import analyse, package_files, reference_files
+from gen_ops.views import markdown
+from gen_ops.views.modules import style_for
+
+FILES = [*sorted(CASES.glob("awkward/*")), ROOT / "opdefs/control_ops.yaml"]
+TOKEN = re.compile(rb"\w+|\s+|.", re.DOTALL)
+PIECES = b"[ ] { } : , - ? &a *a <<: !!binary !x | > ' \" # null ~ -1 .nan [] {} \t \n \xff \0 --- list(type) shape tensor T N".split(
+    b" "
+)
+
+
+@st.composite
+def mutations(draw):
+    original = draw(st.sampled_from(FILES)).read_bytes()
+    tokens = TOKEN.findall(re.sub(rb"(?m)(^| )# .*", b"", original))
+    words = st.sampled_from(sorted(set(tokens))) | st.sampled_from(PIECES)
+    for _ in range(draw(st.integers(1, 3))):
+        start = draw(st.integers(0, len(tokens)))
+        tokens[start : start + draw(st.integers(0, 2))] = draw(
+            st.lists(words, max_size=2)
+        )
+    return Source("ops.yaml", original), Source("ops.yaml", b"".join(tokens))
+
+
+@given(mutations())
+def test_mutated_definitions(pair):
+    try:
+        old, new = (analyse([source], Target()) for source in pair)
+    except GenOpsError as error:
+        assert all(problem.place.line for problem in error.problems)
+        assert str(error).startswith("ops.yaml:")
+        return
+    files = package_files(new.api, Target(), {}, style_for(None, 88), Formatter({}, {}))
+    for name, code in files.items():
+        compile(code, name, "exec")
+    assert "index.md" in reference_files(new.api, Target())
+    assert compare(new, new) == [] and all(c.message for c in compare(old, new))
+
+
+def joined(*pieces):
+    return st.lists(st.sampled_from(pieces), max_size=14).map("".join)
+
+
+@given(
+    joined(
+        "seq(",
+        "map(",
+        "tensor(",
+        "optional(",
+        ")",
+        ",",
+        " ",
+        "DT_",
+        "half",
+        "int64",
+        "\n",
+    )
+)
+def test_type_expressions(text):
+    name = parse_dtype(text)
+    assert name is None or parse_dtype(name) == name
+
+
+@given(
+    joined(
+        "op {",
+        "}",
+        "summary: ",
+        "<<END",
+        "<<",
+        "END",
+        "\n",
+        "\nEND\n",
+        '"',
+        "\\",
+        "#",
+        "é",
+        "\r",
+    )
+)
+def test_any_text_proto(text):
+    pytest.importorskip("tensorflow")
+    from gen_ops.backends.tensorflow.internals import ApiDefs
+    from gen_ops.importers.tensorflow.text_protos import parse_text
+
+    try:
+        assert len(parse_text(Source("a", text.encode()), ApiDefs()).op) <= text.count(
+            "op {"
+        )
+    except GenOpsError as error:
+        assert str(error).startswith("a:")
+
+
+@given(strategies.texts.filter(lambda text: "\r" not in text and "END" not in text))
+def test_a_heredoc_holds_any_text(text):
+    pytest.importorskip("tensorflow")
+    from gen_ops.backends.tensorflow.internals import ApiDefs
+    from gen_ops.importers.tensorflow.text_protos import parse_text
+
+    source = Source("a", f"op {{\n  summary: <<END\n{text}\nEND\n}}".encode())
+    assert parse_text(source, ApiDefs()).op[0].summary == text
+
+
+@given(
+    joined(
+        "<x>",
+        "<!--",
+        "`",
+        "``",
+        "```",
+        "~~~",
+        "\\",
+        "\n",
+        "\n\n",
+        "    ",
+        " ",
+        "- ",
+        "> ",
+        "|",
+        "[a](b)",
+        "[",
+        "]",
+        "a",
+        "$$",
+        ">>> ",
+        "#",
+    )
+)
+def test_markdown_lets_no_tag_through(text):
+    render = pytest.importorskip("markdown").markdown
+    page = (
+        f"{markdown.block(text)}\n\n| h |\n| - |\n| {markdown.cell(text)} |\n\n## end"
+    )
+    tags, parser = [], HTMLParser()
+    parser.handle_starttag = lambda tag, attrs: tags.append(tag)
+    parser.feed(render(page, extensions=["tables", "fenced_code"]))
+    assert {"x", "a"}.isdisjoint(tags) and tags[-1] == "h2"
+    assert tags[::-1].index("td") == tags[::-1].index("tr") - 1

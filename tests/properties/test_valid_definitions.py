@@ -1,0 +1,76 @@
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+
+import black
+import pytest
+import strategies
+from helpers import folder_of, import_generated, recorded
+from hypothesis import given
+
+from gen_ops.errors import Problems, Source
+from gen_ops.importers.dump import dump
+from gen_ops.load import load
+from gen_ops.runtime import spec_of, wrappers
+
+
+@given(strategies.ops(), strategies.docs)
+def test_model_to_yaml_to_model(op, description):
+    problems = Problems()
+    source = Source("ops.yaml", dump("ops", [op], description).encode())
+    library = load([source], problems).library
+    problems.raise_errors()
+    assert repr(library.ops) == repr((op,))
+    assert library.descriptions.get("ops", "") == description
+
+
+def squeezed(text):
+    return "".join(text.split())
+
+
+def assert_documented(op, function):
+    members = (*op.inputs, *op.outputs, *op.attrs)
+    for text in (op.summary, op.description, *(m.description for m in members)):
+        # Names in backticks follow renames.
+        for part in text.split("`")[:1]:
+            assert squeezed(part) in squeezed(function.__doc__)
+
+
+def assert_calls_right(op, function):
+    spec = spec_of(function)
+    arguments = {a.param: [n] if a.is_list else n for n, a in enumerate(spec.inputs)}
+    if any(arg.variadic for arg in op.outputs):
+        counter = "output_count"
+        while counter in {member.param for member in (*spec.inputs, *spec.attrs)}:
+            counter += "_"
+        arguments[counter] = 1
+    node = recorded(function, **arguments)
+    assert node.op == op.name
+    assert repr(node.attrs) == repr({attr.name: attr.default for attr in op.attrs})
+    sent = [
+        entry[0] if a.variadic else entry for a, entry in zip(op.inputs, node.inputs)
+    ]
+    assert [value.name for value in sent] == [str(n) for n in range(len(op.inputs))]
+
+
+@pytest.mark.filterwarnings("ignore:(?s).* is deprecated")
+@given(strategies.ops(), strategies.docs)
+def test_generated_code(op, description):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "ops.yaml")
+        path.write_bytes(dump("ops", [op], description).encode())
+        package = import_generated(path, Path(folder))
+        for file in folder_of(package).rglob("*.py"):
+            code = file.read_bytes().decode()
+            with warnings.catch_warnings(action="error"):
+                compile(code, file, "exec")
+            assert black.format_str(code, mode=black.Mode()) == code
+        function = wrappers(package)[op.name]
+        assert_documented(op, function)
+        assert_calls_right(op, function)
+        assert squeezed(description) in squeezed(package.ops.__doc__)
+    for name in [
+        name for name in sys.modules if name.split(".")[0] == package.__name__
+    ]:
+        del sys.modules[name]
