@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import subprocess
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import NamedTuple
 
 from .errors import Source, failure
-from .sources import is_definition, limited
+from .sources import YAML_SUFFIXES, is_definition, limited
 
 
 class _Object(NamedTuple):
@@ -29,13 +30,15 @@ def _git(*arguments: str, stdin: bytes = b"") -> bytes:
 
 
 def _read(name: str) -> _Object | None:
-    """None if git has no such file or folder, or it is a link out of the repository."""
+    """None if git has no such file or folder."""
     request = os.fsencode(name) + b"\n"
     answer = _git("cat-file", "--batch", "--follow-symlinks", stdin=request)
     header, _, data = answer.partition(b"\n")
     words = header.decode(errors="replace").split()
     if len(words) == 3 and words[1] in ("blob", "tree") and words[2].isdecimal():
         return _Object(words[0], words[1], data[:-1])
+    if words[0] == "symlink" and (PurePath(name).suffix in ("", *YAML_SUFFIXES)):
+        raise failure(f"{name} is a link that leads out of the repository")
     return None
 
 
@@ -49,9 +52,8 @@ def _files(folder: str, tree: _Object, seen: set[str]) -> Iterator[tuple[str, by
             continue
         found = _read(folder + name)
         if found is None:
-            if is_definition(name) or "." not in name:
-                raise failure(f"{folder}{name} leads out of the repository")
-        elif found.kind == "blob" and is_definition(name):
+            continue
+        if found.kind == "blob" and is_definition(name):
             yield folder + name, found.data
         elif found.kind == "tree" and found.id not in seen:
             yield from _files(f"{folder}{name}/", found, seen)

@@ -1,0 +1,43 @@
+"""What users stored and wrote against a release keeps working. See tests/frozen."""
+
+import importlib
+import shutil
+
+import pytest
+from helpers import ROOT, python
+
+FROZEN = ROOT / "tests/frozen"
+
+PUBLIC = {
+    "gen_ops": "GenOpsError Report __version__ generate",
+    "gen_ops.runtime": "ArgSpec AttrSpec Backend Graph Kernels Node NodeBuilder OpSpec "
+    "Tape TensorValue Value decompose decomposition spec_of use wrappers",
+    "gen_ops.runtime.support": "ArgSpec AttrSpec DTypeLike LazyNames OpSpec Package "
+    "ShapeLike TensorValue deprecated new_builder",
+    "gen_ops.backends.numpy": "DTypeLike Tensor TensorLike backend",
+    "gen_ops.backends.onnx": "DTypeLike Model Tensor TensorLike Value backend",
+    "gen_ops.backends.tensorflow": "DTypeLike Operation Tensor TensorLike backend",
+}
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_public_names(name):
+    module = importlib.import_module(name)
+    assert module.__all__ == PUBLIC[name].split()
+    assert all(hasattr(module, member) for member in module.__all__)
+
+
+def test_an_old_package_still_runs():
+    assert python("program.py", "frozen_ops", cwd=FROZEN) == "fine\n"
+
+
+def test_old_definitions_settings_and_templates_still_generate(cli, tmp_path):
+    shutil.copytree(FROZEN, tmp_path, dirs_exist_ok=True)
+    assert cli().status == 0
+    for package in ("frozen_ops", "templated_ops"):
+        assert python("program.py", package) == "fine\n"
+
+
+def test_the_bundled_library_breaks_no_caller(cli):
+    outcome = cli("diff", FROZEN / "bundled", ROOT / "opdefs")
+    assert outcome.status == 0, outcome.out
