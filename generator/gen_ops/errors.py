@@ -71,6 +71,14 @@ class Place:
         lines = self.source.lines
         return lines[self.line - 1] if 0 < self.line <= len(lines) else ""
 
+    def pasting_slip(self) -> str | None:
+        """What pasting from a web page may have left on a line that does not parse."""
+        if "\xa0" in self.text:
+            return "this line holds a no-break space; use plain spaces"
+        if self.text.startswith("```"):
+            return "this line is a Markdown code fence; remove it"
+        return None
+
     def excerpt(self) -> list[str]:
         if not self.text.strip():
             return []

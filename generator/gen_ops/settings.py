@@ -93,12 +93,13 @@ def _project_files(start: Path) -> Iterator[tuple[Path, Source, dict[str, Any]]]
                 tools = tomllib.loads(source.text()).get("tool")
             except tomllib.TOMLDecodeError as error:
                 message, _, where = str(error).partition(" (at ")
-                position = map(int, re.findall(r"\d+", where))
+                place = Place(source, *map(int, re.findall(r"\d+", where)))
                 if "\\" in message or "hex" in message:
                     message += "; write paths with forward slashes"
-                raise failure(
-                    f"invalid TOML: {message}", Place(source, *position)
-                ) from None
+                if re.search(b"\r[^\n\0]", source.data):
+                    message = "its lines must end in LF or CRLF, not in CR"
+                message = place.pasting_slip() or message
+                raise failure(f"invalid TOML: {message}", place) from None
             yield file, source, tools if isinstance(tools, dict) else {}
         if (folder / ".git").exists():
             return
@@ -173,6 +174,8 @@ def _target(
             problem = f"{key} must be {_NOUNS[kind]}, not {value!r}"
         elif key == "backend":
             problem = backend_problem(value)
+        elif kind is not bool and "" in (value if kind is list else [value]):
+            problem = f'{key} is empty; for this folder, write "."'
         elif kind is not bool and re.search("[\0-\x1f]", "".join(value)):
             problem = (
                 f"{key} holds a control character; write paths with forward slashes"

@@ -70,6 +70,8 @@ def arg(fields):
         ("ops:\n\xa0\xa0- name: A", "no-break space"),
         ('ops: [{name: A, summary: "C:\\Users"}]', "use single quotes"),
         ("ops:\n  - name: A\n    summary: `x` doubled", "needs quotes"),
+        ("module: a\nops:\xa0\n  - name: A", "no-break space"),
+        ("```yaml\nops: []\n```", "Markdown code fence"),
         ("ops: [{name:A}]", "put a space after the colon"),
         ("ops: [{name: A, summary: größe}]".encode("cp1252"), "save it as UTF-8"),
     ],

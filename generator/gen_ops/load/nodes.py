@@ -92,15 +92,14 @@ def _explain(error: yaml.MarkedYAMLError, source: Source, problems: Problems) ->
     mark = (error.context_mark if late else None) or error.problem_mark
     place = Place(source, mark.line + 1, mark.column + 1) if mark else Place(source)
     cure = next((cure for words, cure in _CURES.items() if words in problem), None)
-    indentation = place.text[: len(place.text) - len(place.text.lstrip())]
     if "tab" in problem or place.text[place.column - 1 :].startswith("\t"):
         problem, cure = "YAML forbids a tab here", "indent with spaces"
     elif (
         "nesting" in problem
     ):  # the scanner looks ahead, and may meet its own limit first
         problem = _TOO_DEEP
-    elif "\xa0" in indentation:
-        problem, cure = "this line is indented with no-break spaces", "use plain spaces"
+    elif slip := place.pasting_slip():
+        problem, cure = slip, None
     problems.error(place, f"{problem}; {cure}" if cure else problem)
 
 
