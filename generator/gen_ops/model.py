@@ -8,8 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .errors import Place
-from .runtime.kinds import split_type
-from .runtime.spec import NO_DEFAULT, op_key
+from .runtime.spec import NO_DEFAULT, TypedAttr, op_key
 
 BROKEN = "?"
 """The type of a member whose own was missing or wrong, so that one error is not many."""
@@ -45,22 +44,10 @@ class Arg(Member):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Attr(Member):
+class Attr(Member, TypedAttr):
     allowed: tuple[Any, ...] | None = None
     minimum: int | None = None
     default: Any = NO_DEFAULT
-
-    @property
-    def kind(self) -> str:
-        return split_type(self.type)[0]
-
-    @property
-    def is_list(self) -> bool:
-        return split_type(self.type)[1]
-
-    @property
-    def has_default(self) -> bool:
-        return self.default is not NO_DEFAULT
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -163,4 +163,4 @@ def test_signatures_equal_those_of_tensorflow(corpus, imported):
             assert plain_default(mine) == plain_default(other), name
             compared += 1
     print(compared, "signatures compared")
-    assert compared >= 1398
+    assert compared >= len(their_functions()) - 64  # less those that are SKIP

@@ -99,3 +99,14 @@ def test_whole_catalogues_build(cli, tmp_path, imported, request, engine):
     assert cli("docs", imported(engine, *arguments), "-o", "docs").status == 0
     tags = {tag for page in build_site(tmp_path).values() for tag in page.tags}
     assert TABLES <= tags <= HARMLESS | TABLES | {"blockquote", "em", "hr", "ol"}
+
+
+def test_ordinary_markdown_keeps_its_form(cli, tmp_path):
+    text = "Steps:\n1. Take `a +\n   b`.\n2. Stop."
+    write(
+        tmp_path / "ops.yaml", json.dumps({"ops": [{"name": "A", "description": text}]})
+    )
+    cli("docs", "ops.yaml", "-o", "docs")
+    assert (
+        "Steps:\n\n1. Take `a + b`.\n2. Stop." in (tmp_path / "docs/ops.md").read_text()
+    )

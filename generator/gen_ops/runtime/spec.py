@@ -87,7 +87,27 @@ class ArgSpec:
         return f"<ArgSpec {self.name}: {self.type}{' list' * self.is_list}>"
 
 
-class AttrSpec:
+class TypedAttr:
+    """What follows from an attr's type and default, here and in the generator."""
+
+    __slots__ = ()
+    type: str
+    default: Any
+
+    @property
+    def kind(self) -> str:
+        return split_type(self.type)[0]
+
+    @property
+    def is_list(self) -> bool:
+        return split_type(self.type)[1]
+
+    @property
+    def has_default(self) -> bool:
+        return self.default is not NO_DEFAULT
+
+
+class AttrSpec(TypedAttr):
     """An attr. `type` is as declared: `list(int)` has `kind` `int` and `is_list`."""
 
     __slots__ = ("allowed", "default", "minimum", "name", "optional", "param", "type")
@@ -110,18 +130,6 @@ class AttrSpec:
         self.allowed = allowed
         self.minimum = minimum
         self.optional = optional
-
-    @property
-    def kind(self) -> str:
-        return split_type(self.type)[0]
-
-    @property
-    def is_list(self) -> bool:
-        return split_type(self.type)[1]
-
-    @property
-    def has_default(self) -> bool:
-        return self.default is not NO_DEFAULT
 
     def __repr__(self) -> str:
         return f"<AttrSpec {self.name}: {self.type}>"

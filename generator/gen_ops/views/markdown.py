@@ -87,17 +87,28 @@ def fenced(language: str, lines: list[str]) -> str:
     return f"{fence}{language}\n{text}\n{fence}"
 
 
+def _with_whole_spans(lines: list[str]) -> list[str]:
+    """Joins the lines over which a code span runs."""
+    joined: list[str] = []
+    for line in lines:
+        if joined and joined[-1].count("`") % 2 and not _ITEM.match(line):
+            joined[-1] += " " + line.strip()
+        else:
+            joined.append(line)
+    return joined
+
+
 def _prose(lines: list[str]) -> str:
     rows: list[str] = []
-    is_plain = False  # some renderers start a list or table only after a blank line
-    for line in textwrap.dedent("\n".join(lines)).split("\n"):
-        starts_block = bool(_ITEM.match(line)) or line.startswith("|")
+    in_block = False
+    for line in _with_whole_spans(textwrap.dedent("\n".join(lines)).split("\n")):
         if heading := _HEADING.match(line):  # it must not outrank the op's own
             rows += ["", f"**{_inline(heading[1])}**", ""]
         elif not _RULE.match(line):
-            row = re.sub(r"^(\s*)#", r"\1\\#", _inline(line))
-            rows += [""] * (starts_block and is_plain) + [row]
-        is_plain = not starts_block and (is_plain or line is lines[0] or len(rows) == 1)
+            if not in_block and (_ITEM.match(line) or line.startswith("|")):
+                in_block = True
+                rows.append("")  # some renderers start a list or table only after one
+            rows.append(re.sub(r"^(\s*)#", r"\1\\#", _inline(line)))
     return "\n".join(rows).strip("\n")
 
 
