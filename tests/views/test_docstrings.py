@@ -35,3 +35,8 @@ def test_docstrings_parse_as_google_style(tmp_path, caplog):
             inspect.signature(function).parameters
         )
     assert not caplog.records
+
+
+def test_an_open_code_block_does_not_swallow_the_sections(build):
+    ops = build('ops: [{name: A, description: "```\\ncode"}]')
+    assert "```\ncode\n```\n\nArgs:" in inspect.getdoc(ops.a)

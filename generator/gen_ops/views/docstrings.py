@@ -40,7 +40,7 @@ def function_lines(description: Description, deprecation: str, width: int) -> li
     lines = _wrap(description.summary, width, width - len(_QUOTES) - 1)
     for text in (deprecation and f"Deprecated: {deprecation}", description.body):
         if text:
-            lines += ["", *_wrap(text, width, width)]
+            lines += ["", *_wrap(prose.closed(text), width, width)]
     lines += _section("Args", description.parameters, width)
     if description.outputs:
         lines += _section("Returns", description.outputs, width)

@@ -38,6 +38,17 @@ def blocks(text: str) -> Iterator[tuple[bool, list[str]]]:
         yield True, paragraph
 
 
+def closed(text: str) -> str:
+    """Ends a code block that is left open, and would swallow the sections after it."""
+    fence = None
+    for line in text.split("\n") if "```" in text else ():
+        if fence is None:
+            fence = (opening := FENCE.match(line)) and opening[1]
+        elif line.strip().startswith(fence):
+            fence = None
+    return f"{text}\n{fence}" if fence else text
+
+
 def is_paragraph(text: str) -> bool:
     return all(is_prose for is_prose, _ in blocks(text))
 
