@@ -10,11 +10,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
-from measuring import compile_packages, gen_ops_command, in_turns, report, run
+from measuring import Process, compile_packages, gen_ops_command, in_turns, report, run
 
 _PEER = """
 import time
@@ -24,25 +22,6 @@ start = time.perf_counter()
 GetPythonWrappers(api.TF_GetBuffer(api.TF_GetAllOpList()))
 print(time.perf_counter() - start)
 """
-
-
-class Process:
-    """Call it for the seconds that one run takes; `megabytes` is its peak memory."""
-
-    def __init__(self, command: list[str], before: Callable[[], object] = int) -> None:
-        self.command = command
-        self.before = before
-        self.megabytes = 0.0
-
-    def __call__(self) -> float:
-        self.before()
-        start = time.perf_counter()
-        quiet = subprocess.DEVNULL
-        child = subprocess.Popen(self.command, stdout=quiet, stderr=quiet)
-        _, status, usage = os.wait4(child.pid, 0)
-        assert status == 0, self.command
-        self.megabytes = usage.ru_maxrss / 1024
-        return time.perf_counter() - start
 
 
 def generate(source: Path, output: Path, *flags: str) -> list[str]:

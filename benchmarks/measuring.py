@@ -30,6 +30,28 @@ def compile_packages(*names: str) -> None:
         compileall.compile_dir(folder, quiet=2, workers=0)
 
 
+class Process:
+    """Call it for the seconds that one run takes; `megabytes` is its peak memory."""
+
+    def __init__(
+        self, command: list[str], before: Callable[[], object] = int, status: int = 0
+    ) -> None:
+        self.status = status
+        self.command = command
+        self.before = before
+        self.megabytes = 0.0
+
+    def __call__(self) -> float:
+        self.before()
+        start = time.perf_counter()
+        quiet = subprocess.DEVNULL
+        child = subprocess.Popen(self.command, stdout=quiet, stderr=quiet)
+        _, status, usage = os.wait4(child.pid, 0)
+        assert os.waitstatus_to_exitcode(status) == self.status, self.command
+        self.megabytes = usage.ru_maxrss / 1024
+        return time.perf_counter() - start
+
+
 def in_turns(rounds: int, *sides: Callable[[], float]) -> list[float]:
     """The median of each side, taking turns so that noise hits all alike."""
     results = [[side() for side in sides] for _ in range(rounds)]

@@ -109,10 +109,11 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(
             ),
             "limit",
         ),
+        (attr(f"type: list(int), default: [{'1,' * 10**7}]"), "limit of 65,536"),
         (f"ops: [{{name: {'a' * 201}}}]", "at most 200"),
         ("#" * (64 * 2**20 + 1), "limit of 64 MiB"),
     ],
-    ids=["depth", "aliases", "recursion", "tag", "tensor", "name", "size"],
+    ids=["depth", "aliases", "recursion", "tag", "tensor", "list", "name", "size"],
 )
 def test_limits(refusal, tmp_path, text, message):
     assert message in refusal(text.encode())

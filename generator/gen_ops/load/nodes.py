@@ -13,9 +13,13 @@ import yaml
 from ..errors import NOT_UNICODE, GenOpsError, Place, Problems, Source, failure
 
 MAX_DEPTH = 32
+MAX_VALUES = 65_536
 MAX_ALIAS_EXPANSION = 16 * 2**20
 """What all aliases of a file may stand for: each node counts 16, plus its text."""
 
+TOO_MANY_VALUES = (
+    f"this value's size is over the limit of {MAX_VALUES:,} items; make it an input"
+)
 _TOO_DEEP = f"nesting is deeper than the limit of {MAX_DEPTH}"
 _NODE_WEIGHT = 16
 _STANDARD = "tag:yaml.org,2002:"
@@ -111,6 +115,7 @@ class _Composer:
         self._anchors: dict[str, tuple[Node, int] | None] = {}  # None while it is open
         self._weight = 0
         self._expansion = 0
+        self._listed = 0  # items since the last key, so those of one attr's value
 
     def documents(self) -> list[Node]:
         documents = []
@@ -164,6 +169,9 @@ class _Composer:
     def _sequence(self, start: Any, depth: int) -> Node:
         items = []
         while type(event := self._next()) is not yaml.SequenceEndEvent:
+            self._listed += 1
+            if self._listed > MAX_VALUES:
+                raise self._refuse(start, TOO_MANY_VALUES)
             items.append(self._node(event, depth))
         return Node(self._source, start, items)
 
@@ -173,6 +181,7 @@ class _Composer:
         keys = node.keys = {}
         merged: list[Node] = []
         while type(event := self._next()) is not yaml.MappingEndEvent:
+            self._listed = 0
             key = self._node(event, depth)
             value = self._node(self._next(), depth)
             name = key.value

@@ -12,9 +12,7 @@ from typing import Any
 from ..errors import hint
 from ..runtime.dtypes import FAMILY, SPELLINGS, parse_dtype
 from ..runtime.kinds import KINDS, TensorValue, split_type
-from .nodes import Node
-
-MAX_TENSOR_VALUES = 65_536
+from .nodes import MAX_VALUES, TOO_MANY_VALUES, Node
 
 _FLAGS = {
     "true": True,
@@ -192,10 +190,9 @@ def tensor(node: Node) -> TensorValue:
     values = items(fields["values"], "a flat list of values")
     size = 1
     for extent in sorted(sizes):  # zeros first; stops before the product is huge
-        size = min(size * extent, MAX_TENSOR_VALUES + 1)
-    if max(size, len(values)) > MAX_TENSOR_VALUES:
-        limit = f"the limit of {MAX_TENSOR_VALUES:,} values"
-        raise Invalid(node, f"this tensor's size is over {limit}; make it an input")
+        size = min(size * extent, MAX_VALUES + 1)
+    if size > MAX_VALUES:
+        raise Invalid(node, TOO_MANY_VALUES)
     if size != len(values):
         message = f"shape {list(sizes)} needs {size} values, not {len(values)}"
         raise Invalid(fields["values"], message)
