@@ -7,7 +7,6 @@ import itertools
 import os
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -75,12 +74,7 @@ def ten_times_the_ops(opdefs: Path) -> None:
 
 
 def main(corpus: Path) -> None:
-    # In a process of its own: a child's peak memory starts at its parent's.
-    packages = "'black', 'jinja2', 'yaml', 'tensorflow'"
-    script = f"import measuring; measuring.{compile_packages.__name__}({packages})"
-    subprocess.run(
-        [sys.executable, "-c", script], cwd=Path(__file__).parent, check=True
-    )
+    compile_packages("black", "jinja2", "yaml", "tensorflow")
     with tempfile.TemporaryDirectory() as name:
         os.environ["XDG_CACHE_HOME"] = name
         opdefs = Path(name, "opdefs")

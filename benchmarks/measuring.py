@@ -13,6 +13,15 @@ import gen_ops
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
 
+# A small process launches each run, since a child's peak memory starts at its parent's.
+_LAUNCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.run(sys.argv[1:], capture_output=True).returncode
+seconds = time.perf_counter() - start
+print(status, seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 
 def gen_ops_command(*arguments: object) -> list[str]:
     return [str(Path(sys.executable).with_name("gen-ops")), *map(str, arguments)]
@@ -43,13 +52,12 @@ class Process:
 
     def __call__(self) -> float:
         self.before()
-        start = time.perf_counter()
-        quiet = subprocess.DEVNULL
-        child = subprocess.Popen(self.command, stdout=quiet, stderr=quiet)
-        _, status, usage = os.wait4(child.pid, 0)
-        assert os.waitstatus_to_exitcode(status) == self.status, self.command
-        self.megabytes = usage.ru_maxrss / 1024
-        return time.perf_counter() - start
+        status, seconds, kilobytes = run(
+            [sys.executable, "-c", _LAUNCH, *self.command]
+        ).split()
+        assert int(status) == self.status, self.command
+        self.megabytes = int(kilobytes) / 1024
+        return float(seconds)
 
 
 def in_turns(rounds: int, *sides: Callable[[], float]) -> list[float]:
