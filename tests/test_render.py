@@ -3,6 +3,8 @@ import re
 import pytest
 from helpers import ROOT, folder_of, python, recorded, write
 
+import gen_ops
+
 EXTENDS = '{% extends "gen_ops/function.py.jinja" %}\n'
 
 
@@ -70,3 +72,21 @@ def test_a_block_on_one_line_ends_that_line(build, tmp_path):
     write(tmp_path / "t/function.py.jinja", EXTENDS + decorator)
     ops = build("{description: Kept., ops: [{name: A}]}", templates=tmp_path / "t")
     assert ops.__doc__ == "Kept." and type(ops.a) is staticmethod
+
+
+@pytest.mark.parametrize(
+    "footer",
+    ["X=1", "import os", "# note", '"""text """', "# fmt: off\nX=1", "def f():..."],
+)
+def test_custom_output_is_a_fixed_point_of_black(tmp_path, footer):
+    module = EXTENDS.replace("function", "module")
+    write(
+        tmp_path / "t/module.py.jinja",
+        f"{module}{{% block footer %}}{footer}{{% endblock %}}",
+    )
+    after = f"{{% block body %}}{{{{ super() }}}}{footer}{{% endblock %}}"
+    write(tmp_path / "t/function.py.jinja", EXTENDS + after)
+    gen_ops.generate(
+        ROOT / "tests/goldens/shapes.yaml", tmp_path / "out", templates=tmp_path / "t"
+    )
+    python("-m", "black", "--check", "--diff", tmp_path / "out")

@@ -6,6 +6,7 @@ out as it would.
 
 from __future__ import annotations
 
+import ast
 import hashlib
 import re
 from collections.abc import Mapping
@@ -39,6 +40,13 @@ class Formatter:
             self.whole(piece) if _is_doubtful(piece) else self.clean(piece)
             for piece in _split(rendered)
         )
+
+    def custom(self, rendered: str) -> str:
+        """Formats the output of users' templates; by piece, so an edit costs only one."""
+        parts = _split(rendered)
+        if all(_stands_alone(piece, piece is parts[0]) for piece in parts):
+            return "\n\n".join(map(self.whole, parts))
+        return self.whole(joined(rendered))
 
     def clean(self, code: str) -> str:
         """Formats code that black's default settings would leave alone."""
@@ -86,6 +94,21 @@ def joined(rendered: str) -> str:
 
 def _split(rendered: str) -> list[str]:
     return [piece.strip("\n") + "\n" for piece in rendered.split(CUT) if piece.strip()]
+
+
+def _stands_alone(piece: str, is_first: bool) -> bool:
+    """Whether black treats a piece as it would among the others, two blank lines apart."""
+    try:
+        body = ast.parse(piece).body
+    except SyntaxError:
+        return False
+    # It has rules for the lines after imports and docstrings, and switches in comments.
+    return (
+        bool(body)
+        and not isinstance(body[-1], (ast.Import, ast.ImportFrom, ast.Expr))
+        and (is_first or not isinstance(body[0], ast.Expr))
+        and re.search(r"# *(fmt|yapf):", piece) is None
+    )
 
 
 def _is_doubtful(piece: str) -> bool:

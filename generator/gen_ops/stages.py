@@ -76,7 +76,7 @@ def package_files(
         if custom:
             templates.check_python(path, joined(text))
         files[on_disk(path)] = (
-            formatter.whole(joined(text)) if custom else formatter.pieces(text)
+            formatter.custom(text) if custom else formatter.pieces(text)
         )
     if target.standalone:
         files.update(_runtime_copy(style, formatter))
