@@ -233,6 +233,22 @@ def test_a_repeated_call_checks_its_attrs_too():
         calls(tf.ones([1, 2]))
 
 
+def test_a_repeated_graph_node_has_every_attr(tf_ops):
+    with tf.Graph().as_default():
+        x, axis = tf.ones([2]), tf.constant(0, tf.int64)
+        image, boxes = tf.ones([1, 2, 2, 1]), tf.ones([1, 4])
+        crop = image, boxes, tf.constant([0]), tf.constant([1, 1])
+        for _ in range(3):
+            total = math_ops.sum(x, axis).op
+            assert total.get_attr("Tidx") == tf.int64  # the default is int32
+            assert total.get_attr("keep_dims") is False
+            joined = array_ops.concat([x, x, x], axis).op
+            assert (joined.get_attr("N"), joined.get_attr("T")) == (3, tf.float32)
+            for zero in (0.0, -0.0):
+                op = tf_ops["CropAndResize"](*crop, extrapolation_value=zero).op
+                assert repr(op.get_attr("extrapolation_value")) == repr(zero)
+
+
 def test_calls_that_go_to_the_package_default_notice_each_mode(tf_ops):
     add, x = tf_ops["AddV2"], tf.constant(1.0)
 

@@ -11,6 +11,8 @@ from .spec import DECLINED, AttrSpec, OpSpec, Result, spec_of
 
 _OUTPUT_COUNT = AttrSpec("output_count", "int", minimum=0)
 _allocate = object.__new__
+# Python binds a method of an imported name anew at each call, which an eager op feels.
+_active_backend = active.get
 
 
 class NodeBuilder(Generic[Result]):
@@ -57,7 +59,7 @@ class NodeBuilder(Generic[Result]):
         if inputs is None:
             self._refuse_reuse()
         self._inputs = None
-        backend = active.get()
+        backend = _active_backend()
         result: Result
         if backend is None:
             shortcut = spec._shortcut

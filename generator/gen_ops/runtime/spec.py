@@ -138,6 +138,9 @@ class AttrSpec(TypedAttr):
 class OpSpec(Generic[Result]):
     """An op. `function` is the name of its wrapper, which error messages use."""
 
+    # Every call reads `_shortcut`, and cached properties make the dict slow to read.
+    __slots__ = ("__dict__", "__weakref__", "_shortcut")
+
     def __init__(
         self,
         name: str,

@@ -56,7 +56,24 @@ def recipe_for(node: Node, op: RegisteredOp) -> Recipe | None:
     if any(arg.ref for arg in args) or any(given is not used for given, used in pairs):
         return None
     protos = _protos(node, op, op.attrs_of(node), None)
-    return Recipe(op.op_def, protos, node.output_dtypes())
+    return Recipe(op.op_def, _needed(protos, op), node.output_dtypes())
+
+
+def _needed(protos: dict[str, Any], op: RegisteredOp) -> dict[str, Any]:
+    """Attrs are slow to pass, and TensorFlow fills in defaults and the inputs' dtypes."""
+    args = op.op_def.input_arg
+    implied = {
+        name
+        for name, default in op.default_protos.items()
+        # As bytes, which tell -0.0 from 0.0.
+        if protos[name].SerializeToString() == default.SerializeToString()
+    }
+    for arg in args:
+        if not arg.number_attr or protos[arg.number_attr].i:
+            implied.add(arg.type_attr)
+    # It needs the lengths of list inputs sooner.
+    implied -= {arg.number_attr or arg.type_list_attr for arg in args}
+    return {name: proto for name, proto in protos.items() if name not in implied}
 
 
 def follow(recipe: Recipe, spec: OpSpec, tensors: list[Any], name: str | None) -> Any:
