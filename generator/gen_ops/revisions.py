@@ -66,9 +66,10 @@ def read_revision(side: str) -> tuple[list[Source], bool]:
     """
     revision, _, path = side.partition(":")
     here = side if path.startswith(".") else f"{revision}:./{path}"
-    name = here if _read(here) else side
-    found = _read(name)
-    if found is None:
+    for name in (here, side):
+        if found := _read(name):
+            break
+    else:
         if _read(f"{revision}^{{tree}}") is None:
             raise failure(f"git has no revision {revision!r}; it may need fetching")
         raise failure(f"{revision} has no file or folder {path!r}")

@@ -54,12 +54,12 @@ def walk(folder: Path) -> tuple[list[Path], list[Path]]:
     def refuse(error: OSError) -> None:
         raise error
 
-    folders, files, seen = [], [], {os.path.realpath(folder)}
+    folders, files, seen = [], [], {real(folder)}
     for root, subfolders, names in os.walk(folder, onerror=refuse, followlinks=True):
         folders.append(Path(root))
         files += [Path(root, name) for name in names if not name.startswith(".")]
         for name in sorted(subfolders):
-            target = os.path.realpath(os.path.join(root, name))
+            target = real(Path(root, name))
             if name.startswith(".") or target in seen:
                 subfolders.remove(name)
             seen.add(target)
@@ -84,8 +84,9 @@ def find_definitions(paths: Iterable[Path]) -> list[Path]:
             cure = "`gen-ops import` turns an engine's ops into YAML"
             problems.error(None, f"{display(path)} is not YAML; {cure}")
         for file in files:
-            found.pop(real(file), None)
-            found[real(file)] = file
+            target = real(file)
+            found.pop(target, None)
+            found[target] = file
     problems.raise_errors()
     return list(found.values())
 

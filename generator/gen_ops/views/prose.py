@@ -11,17 +11,23 @@ _NOT_PROSE = re.compile(r"\s|[-*+#]+\s|\d+[.)]\s|[|><]|\$\$|[-=]{3,}|.* \| ")
 _MARKER = re.compile(r"([-*+#=]+|\d+[.)])(\s|$)|[>|]|```|~~~")
 
 
+def _fence_after(line: str, fence: str | None) -> str | None:
+    """The fence that is open after `line`, given the one that was open before it."""
+    if fence:
+        return None if line.strip().startswith(fence) else fence
+    opening = FENCE.match(line)
+    return opening[1] if opening else None
+
+
 def blocks(text: str) -> Iterator[tuple[bool, list[str]]]:
     """Runs of lines, each with whether it is a plain paragraph."""
     paragraph: list[str] = []
     fence = None
     in_block = False  # a list, table or example runs on to the next blank line
     for line in text.split("\n"):
-        if fence is not None:
-            if line.strip().startswith(fence):
-                fence = None
-        elif opening := FENCE.match(line):
-            fence, in_block = opening[1], False
+        before, fence = fence, _fence_after(line, fence)
+        if before or fence:
+            in_block = False
         elif not line or _NOT_PROSE.match(line):
             in_block = bool(line)
         elif not in_block:
@@ -42,10 +48,7 @@ def closed(text: str) -> str:
     """Ends a code block that is left open, and would swallow the sections after it."""
     fence = None
     for line in text.split("\n") if "```" in text else ():
-        if fence is None:
-            fence = (opening := FENCE.match(line)) and opening[1]
-        elif line.strip().startswith(fence):
-            fence = None
+        fence = _fence_after(line, fence)
     return f"{text}\n{fence}" if fence else text
 
 
