@@ -38,6 +38,14 @@ def test_old_definitions_settings_and_templates_still_generate(cli, tmp_path):
         assert python("program.py", package) == "fine\n"
 
 
+@pytest.mark.parametrize("kind", ["numpy", "tensorflow", "onnx", "standalone"])
+def test_each_engines_package_runs_as_it_was_and_regenerated(cli, tmp_path, kind):
+    shutil.copytree(FROZEN / "engines", tmp_path, dirs_exist_ok=True)
+    assert python(f"call_{kind}.py") == "fine\n"
+    assert cli("-o", f"{kind}_ops").status == 0
+    assert python(f"call_{kind}.py") == "fine\n"
+
+
 def test_the_bundled_library_breaks_no_caller(cli):
     outcome = cli("diff", FROZEN / "bundled", ROOT / "opdefs")
     assert outcome.status == 0, outcome.out
