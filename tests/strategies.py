@@ -5,7 +5,7 @@ import math
 
 from hypothesis import strategies as st
 
-from gen_ops.model import Arg, Attr, Endpoint, Op, tidy
+from gen_ops.model import Arg, Attr, DType, Endpoint, Op, parse_attr_type, tidy
 from gen_ops.runtime import TensorValue
 
 _OWN = (
@@ -93,7 +93,7 @@ def attrs(draw, name):
         values = st.sampled_from(allowed)
     return Attr(
         **draw(_common(name)),
-        type=f"list({kind})" if is_list else kind,
+        type=parse_attr_type(f"list({kind})" if is_list else kind),
         allowed=allowed,
         default=draw(st.lists(values, max_size=3).map(tuple) if is_list else values),
     )
@@ -102,7 +102,7 @@ def attrs(draw, name):
 @st.composite
 def args(draw, name):
     flags = {"optional": draw(st.booleans()), "variadic": draw(st.booleans())}
-    return Arg(**draw(_common(name)), type="int32", **flags)
+    return Arg(**draw(_common(name)), type=DType("int32"), **flags)
 
 
 @st.composite

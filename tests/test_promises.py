@@ -13,7 +13,10 @@ PUBLIC = {
     "gen_ops.runtime": "ArgSpec AttrSpec Backend Graph Kernels Node NodeBuilder OpSpec "
     "Tape TensorValue Value decompose decomposition spec_of use wrappers",
     "gen_ops.runtime.support": "ArgSpec AttrSpec DTypeLike LazyNames OpSpec Package "
-    "ShapeLike TensorValue deprecated new_builder",
+    "ShapeLike TensorValue deprecated direct new_builder",
+    "gen_ops.runtime.toolkit": "ANY Chain DTypeLike Package UniqueNames dtype_family "
+    "dtype_name flatten must_be suggested_dtype",
+    "gen_ops.engines": "Engine ImportRequest Importer Option",
     "gen_ops.backends.numpy": "DTypeLike Tensor TensorLike backend",
     "gen_ops.backends.onnx": "DTypeLike Model Tensor TensorLike Value backend",
     "gen_ops.backends.tensorflow": "DTypeLike Operation Tensor TensorLike backend",

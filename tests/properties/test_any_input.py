@@ -11,13 +11,14 @@ from hypothesis import strategies as st
 
 from gen_ops import GenOpsError
 from gen_ops.compare import compare
-from gen_ops.errors import Source
-from gen_ops.formatting import Formatter
-from gen_ops.runtime.dtypes import parse_dtype
-from gen_ops.settings import Target
-from gen_ops.stages import analyse, package_files, reference_files
-from gen_ops.views import markdown
-from gen_ops.views.modules import style_for
+from gen_ops.diagnostics import Problems, Source
+from gen_ops.engines.registry import find_engine
+from gen_ops.languages import languages, prose
+from gen_ops.languages.language import Job
+from gen_ops.languages.markdown import text as markdown
+from gen_ops.project.analysis import analyse
+from gen_ops.project.settings import Target
+from gen_ops.runtime.specs.dtypes import parse_dtype
 
 FILES = [*sorted(CASES.glob("awkward/*")), ROOT / "opdefs/control_ops.yaml"]
 TOKEN = re.compile(rb"\w+|\s+|.", re.DOTALL)
@@ -47,10 +48,14 @@ def test_mutated_definitions(pair):
         assert all(problem.place.line for problem in error.problems)
         assert str(error).startswith("ops.yaml:")
         return
-    files = package_files(new.api, Target(), {}, style_for(None, 88), Formatter({}, {}))
-    for name, code in files.items():
-        compile(code, name, "exec")
-    assert "index.md" in reference_files(new.api, Target())
+    job = Job(find_engine("tensorflow"))
+    code, pages = (
+        languages()[name].generate(new.merged, job, Problems()).files
+        for name in ("python", "markdown")
+    )
+    for name, text in code.items():
+        compile(text, name, "exec")
+    assert "index.md" in pages
     assert compare(new, new) == [] and all(c.message for c in compare(old, new))
 
 
@@ -98,7 +103,7 @@ def test_type_expressions(text):
 def test_any_text_proto(text):
     pytest.importorskip("tensorflow")
     from gen_ops.backends.tensorflow.internals import ApiDefs
-    from gen_ops.importers.tensorflow.text_protos import parse_text
+    from gen_ops.engines.tensorflow.text_protos import parse_text
 
     try:
         assert len(parse_text(Source("a", text.encode()), ApiDefs()).op) <= text.count(
@@ -112,7 +117,7 @@ def test_any_text_proto(text):
 def test_a_heredoc_holds_any_text(text):
     pytest.importorskip("tensorflow")
     from gen_ops.backends.tensorflow.internals import ApiDefs
-    from gen_ops.importers.tensorflow.text_protos import parse_text
+    from gen_ops.engines.tensorflow.text_protos import parse_text
 
     source = Source("a", f"op {{\n  summary: <<END\n{text}\nEND\n}}".encode())
     assert parse_text(source, ApiDefs()).op[0].summary == text
@@ -153,3 +158,32 @@ def test_markdown_lets_no_tag_through(text):
     parser.feed(render(page, extensions=["tables", "fenced_code"]))
     assert {"x", "a"}.isdisjoint(tags) and tags[-1] == "h2"
     assert tags[::-1].index("td") == tags[::-1].index("tr") - 1
+
+
+@given(
+    joined(
+        "a",
+        "1",
+        "12",
+        ".",
+        ")",
+        " ",
+        "\n",
+        "\n\n",
+        "`",
+        "``",
+        "(",
+        "[",
+        "]:",
+        '"',
+        "|",
+        "-",
+        "=",
+        "é",
+        "$$",
+        "<a>",
+        "\t",
+    )
+)
+def test_text_that_skips_the_parser_is_read_as_the_parser_would(text):
+    assert prose.paragraph_lines(text) == prose.parsed_paragraph_lines(text)

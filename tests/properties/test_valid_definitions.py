@@ -9,16 +9,16 @@ import strategies
 from helpers import folder_of, import_generated, recorded
 from hypothesis import given
 
-from gen_ops.errors import Problems, Source
-from gen_ops.importers.dump import dump
-from gen_ops.load import load
+from gen_ops.definitions.documents import load
+from gen_ops.definitions.dump import as_document, dump
+from gen_ops.diagnostics import Problems, Source
 from gen_ops.runtime import spec_of, wrappers
 
 
 @given(strategies.ops(), strategies.docs)
 def test_model_to_yaml_to_model(op, description):
     problems = Problems()
-    source = Source("ops.yaml", dump("ops", [op], description).encode())
+    source = Source("ops.yaml", dump(as_document("ops", [op], description)).encode())
     library = load([source], problems).library
     problems.raise_errors()
     assert repr(library.ops) == repr((op,))
@@ -59,7 +59,7 @@ def assert_calls_right(op, function):
 def test_generated_code(op, description):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "ops.yaml")
-        path.write_bytes(dump("ops", [op], description).encode())
+        path.write_bytes(dump(as_document("ops", [op], description)).encode())
         package = import_generated(path, Path(folder))
         for file in folder_of(package).rglob("*.py"):
             code = file.read_bytes().decode()

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..runtime.dtypes import ANY
-from ..runtime.kinds import TensorValue
-from ..runtime.python_values import guess
+from ..runtime import TensorValue
+from ..runtime.toolkit import ANY, suggested_dtype
 
 
 def numpy_dtype(dtype: str) -> np.dtype[Any]:
@@ -21,7 +20,7 @@ def to_array(value: Any, dtype: str = ANY) -> NDArray[Any]:
     if isinstance(value, TensorValue):
         value = np.array(value.values, numpy_dtype(value.dtype)).reshape(value.shape)
     if dtype == ANY:
-        dtype = guess(value).dtype
+        dtype = suggested_dtype(value)
     source = np.array(value, object if dtype == "string" else None)
     if source.dtype.kind in "OSU" and dtype != "string":
         raise TypeError("it is not an array of numbers")

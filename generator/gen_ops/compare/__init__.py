@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from ..stages import Analysis
 from . import callers, graphs
-from .changes import CALLERS, GRAPHS, SAFE, Change
+from .changes import CALLERS, GRAPHS, SAFE, Analysis, Change
 
-__all__ = ["CALLERS", "GRAPHS", "SAFE", "Change", "compare"]
+__all__ = ["CALLERS", "GRAPHS", "SAFE", "Analysis", "Change", "compare"]
 
 
 def compare(old: Analysis, new: Analysis) -> list[Change]:

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..languages.python import names
+from ..languages.python.api import Api, Entry
+from ..languages.python.modules import definition_of
 from ..model import Op
-from ..stages import Analysis
-from ..views import names
-from ..views.api import Api, Entry
-from ..views.modules import definition_of
-from .changes import CALLERS, SAFE, Change
+from .changes import CALLERS, SAFE, Analysis, Change
 from .parameters import parameter_changes
 
 

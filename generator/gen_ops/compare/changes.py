@@ -5,13 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from ..errors import Place
-from ..model import Attr
-from ..views.literals import literal
+from ..diagnostics import Place
+from ..languages.python.api import Api
+from ..languages.python.literals import literal
+from ..model import Attr, Library
 
 SAFE = "safe"
 CALLERS = "breaks callers"
 GRAPHS = "breaks stored graphs"
+
+
+class Analysis(NamedTuple):
+    """One side of a comparison."""
+
+    defined: Library
+    """As the engine has the ops, before overrides."""
+    merged: Library
+    api: Api
 
 
 class Change(NamedTuple):

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..errors import plural
+from ..diagnostics import plural
 from ..model import Arg, Attr, Library, Op
 from .changes import (
     GRAPHS,
@@ -82,7 +82,7 @@ def _attr_changes(old: Op, new: Op) -> Iterator[Change]:
 
 def _is_needed(attr: Attr, op: Op) -> bool:
     """An attr that describes only optional inputs is absent when they are."""
-    described = [arg for arg in op.inputs if attr.name in (arg.type, arg.count)]
+    described = [arg for arg in op.inputs if attr.name in (str(arg.type), arg.count)]
     if described and all(arg.optional for arg in described):
         return False
     return not attr.has_default and not attr.optional
@@ -119,7 +119,7 @@ def _slots(op: Op, args: tuple[Arg, ...], old: Op) -> Iterator[_Slot]:
 
     for arg in args:
         typed, counted = op.type_attr(arg), op.attr(arg.count)
-        types = [arg.type]
+        types = [str(arg.type)]
         if typed is not None and is_new(typed):
             types = list(typed.default) if typed.is_list else [typed.default]
         if counted is not None and is_new(counted):

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..model import Arg, Attr, Op
-from ..runtime.dtypes import ANY
-from ..runtime.spec import NO_DEFAULT
-from ..views.api import Entry
-from ..views.signatures import Parameter
+from ..languages.python.api import Entry
+from ..languages.python.signatures import Parameter
+from ..model import KINDS, NO_DEFAULT, Arg, Attr, AttrType, DType, ListOf, Op
 from .changes import (
     CALLERS,
     SAFE,
@@ -99,12 +97,18 @@ def _value_findings(
 
 def _attr_findings(old: Attr, new: Attr) -> Iterator[Finding]:
     if old.type != new.type:
-        widened = old.type.replace("int", "float") == new.type
+        widened = _as_floats(old.type) == new.type
         words = f"changed its type from {old.type} to {new.type}"
         yield Finding("type", not widened, words)
     else:
         yield from allowed_change(old.allowed, new.allowed)
         yield from minimum_change(old, new)
+
+
+def _as_floats(declared: AttrType) -> AttrType:
+    if isinstance(declared, ListOf):
+        return ListOf(_as_floats(declared.item))
+    return KINDS["float"] if declared is KINDS["int"] else declared
 
 
 def _input_findings(old: Arg, new: Arg, old_op: Op, new_op: Op) -> Iterator[Finding]:
@@ -134,7 +138,7 @@ def _dtypes(op: Op, arg: Arg) -> tuple[str, ...] | None:
     attr = op.type_attr(arg)
     if attr is not None:
         return attr.allowed
-    return None if arg.type == ANY else (arg.type,)
+    return (arg.type.name,) if isinstance(arg.type, DType) else None
 
 
 def _least_length(op: Op, arg: Arg) -> int:

@@ -1,15 +1,16 @@
 """What generated wrappers run on. Uses the standard library only."""
 
-from .backend import Backend, use
-from .builder import NodeBuilder
-from .decompositions import decompose, decomposition
-from .graph import Graph, Value
-from .kernels import Kernels
-from .kinds import TensorValue
-from .node import Node
-from .package import wrappers
-from .spec import ArgSpec, AttrSpec, OpSpec, spec_of
-from .tape import Tape
+from .calls.backend import Backend
+from .calls.builder import NodeBuilder
+from .calls.decompositions import decompose, decomposition
+from .calls.kernels import Kernels
+from .calls.lookup import use
+from .calls.node import Node
+from .modules import wrappers
+from .recordings.graph import Graph, Value
+from .recordings.tape import Tape
+from .specs.kinds import TensorValue
+from .specs.ops import ArgSpec, AttrSpec, OpSpec, spec_of
 
 __all__ = [
     "ArgSpec",

@@ -5,11 +5,13 @@ import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from .builder import new_builder
-from .dtypes import DTypeLike
-from .kinds import TensorValue
-from .package import LazyNames, Package
-from .spec import ArgSpec, AttrSpec, OpSpec
+from .calls.builder import NodeBuilder as new_builder
+from .calls.direct import direct
+from .modules import LazyNames
+from .modules import open_package as Package
+from .specs.dtypes import DTypeLike
+from .specs.kinds import TensorValue
+from .specs.ops import ArgSpec, AttrSpec, OpSpec
 
 __all__ = [
     "ArgSpec",
@@ -21,6 +23,7 @@ __all__ = [
     "ShapeLike",
     "TensorValue",
     "deprecated",
+    "direct",
     "new_builder",
 ]
 

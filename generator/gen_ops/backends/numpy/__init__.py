@@ -2,7 +2,7 @@
 
 from typing import Any, TypeAlias
 
-from ...runtime.dtypes import DTypeLike
+from ...runtime.toolkit import DTypeLike
 from .. import missing_engine
 
 try:

@@ -7,9 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ...runtime.dtypes import dtype_name
-from ...runtime.kernels import Kernels
-from ...runtime.node import Node
+from ...runtime import Kernels, Node
+from ...runtime.toolkit import dtype_name
 from ..arrays import to_array
 
 Array: TypeAlias = NDArray[Any]

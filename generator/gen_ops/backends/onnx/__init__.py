@@ -2,7 +2,7 @@
 
 from typing import TypeAlias
 
-from ...runtime import dtypes
+from ...runtime import toolkit
 from .. import missing_engine
 
 try:
@@ -16,7 +16,7 @@ from .structure import Value
 
 __all__ = ["DTypeLike", "Model", "Tensor", "TensorLike", "Value", "backend"]
 
-DTypeLike: TypeAlias = dtypes.DTypeLike | int
+DTypeLike: TypeAlias = toolkit.DTypeLike | int
 Tensor: TypeAlias = Value
 TensorLike: TypeAlias = Value | onnx.TensorProto | ArrayLike
 

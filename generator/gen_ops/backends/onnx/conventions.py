@@ -7,9 +7,8 @@ from collections.abc import Mapping
 
 import onnx
 
-from ...runtime.dtypes import ANY
-from ...runtime.node import Node, flatten
-from ...runtime.spec import ArgSpec
+from ...runtime import ArgSpec, Node
+from ...runtime.toolkit import ANY, flatten
 from .protos import type_proto
 from .structure import Body, Value
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 import onnx
 from onnx import helper
 
-from ...runtime.dtypes import FAMILY
-from ...runtime.spec import OpSpec
+from ...runtime import OpSpec
+from ...runtime.toolkit import dtype_family
 from . import schemas
 from .protos import type_proto
 from .structure import Body, Step, Value
@@ -47,7 +47,7 @@ class Export:
         self._fill(model.graph, name, body, outputs)
         opsets = self.opsets()
         if "" not in opsets and (self._needs_identity or not opsets):
-            plain = all(value.dtype in FAMILY for value in outputs.values())
+            plain = all(dtype_family(value.dtype) for value in outputs.values())
             opsets[""] = schemas.OLDEST_OPSET if plain else 16
         model.opset_import.extend(helper.make_opsetid(*pair) for pair in opsets.items())
         dtypes = " ".join({value.dtype for value in self._used})

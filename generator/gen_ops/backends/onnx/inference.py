@@ -10,7 +10,7 @@ import warnings
 import onnx
 from onnx import checker, shape_inference
 
-from ...runtime.dtypes import ANY, parse_dtype
+from ...runtime.toolkit import ANY, dtype_name
 from . import schemas
 from .export import Export
 from .protos import dtype_of_type, type_proto
@@ -158,5 +158,5 @@ def _ask_onnxruntime(model: onnx.ModelProto) -> None:
         if _lacks_rank(info):
             # It reports an unknown rank as it does a scalar.
             info.type.CopyFrom(
-                type_proto(parse_dtype(output.type) or ANY, output.shape or None)
+                type_proto(dtype_name(output.type) or ANY, output.shape or None)
             )

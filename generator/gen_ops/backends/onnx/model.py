@@ -7,21 +7,25 @@ from typing import Any, NoReturn
 
 import onnx
 
-from ...runtime.backend import Backend
-from ...runtime.checks import must_be
-from ...runtime.dtypes import ANY, DTypeLike, dtype_name
-from ...runtime.node import Node, flatten
-from ...runtime.recording import UniqueNames
-from ...runtime.spec import OpSpec
+from ...runtime import AttrSpec, Backend, Node, OpSpec
+from ...runtime.toolkit import ANY, DTypeLike, UniqueNames, dtype_name, flatten, must_be
 from . import conventions, inference, protos, schemas
 from .export import Export
 from .structure import Body, Step, Value
 
 
-class NoModel(Backend):
-    """Where an ONNX package's calls go outside any model."""
+class _Onnx(Backend):
+    def translate_attr(self, attr: AttrSpec, value: Any) -> Any:
+        """ONNX knows dtypes by number."""
+        if attr.kind != "type":
+            return value
+        if attr.is_list and isinstance(value, (list, tuple)):
+            return [protos.DTYPES.get(v, v) if type(v) is int else v for v in value]
+        return protos.DTYPES.get(value, value) if type(value) is int else value
 
-    _dtypes_by_number = protos.DTYPES
+
+class NoModel(_Onnx):
+    """Where an ONNX package's calls go outside any model."""
 
     def execute(self, node: Node) -> NoReturn:
         raise RuntimeError(
@@ -30,7 +34,7 @@ class NoModel(Backend):
         )
 
 
-class Model(Backend):
+class Model(_Onnx):
     """Inside `with Model() as m:`, calls add nodes; `m.build` gives the ModelProto.
 
     `custom_domains` are those that the runtime will have kernels for. An op of any other
@@ -141,7 +145,7 @@ class Model(Backend):
         if any(value.dtype == ANY for value in step.outputs):
             inference.settle_dtypes(step)
         self._body.steps.append(step)
-        return spec._pack(results) if results else None
+        return tuple(results) if len(results) > 1 else next(iter(results), None)
 
     def _make_outputs(self, node: Node, step: Step) -> list[Any]:
         def make(dtype: str) -> Value:

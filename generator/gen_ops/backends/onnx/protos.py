@@ -8,8 +8,8 @@ from typing import Any
 import onnx
 from onnx import AttributeProto, TensorProto, TypeProto, helper, numpy_helper
 
-from ...runtime.dtypes import ANY, parse_dtype
-from ...runtime.spec import AttrSpec
+from ...runtime import AttrSpec
+from ...runtime.toolkit import ANY, dtype_name
 from ..arrays import to_array
 
 Shape = Sequence[int | str | None] | None
@@ -17,7 +17,7 @@ Shape = Sequence[int | str | None] | None
 DTYPES = {
     number: name
     for spelling, number in TensorProto.DataType.items()
-    if (name := parse_dtype(spelling))
+    if (name := dtype_name(spelling))
 }
 NUMBERS = {name: number for number, name in DTYPES.items()}
 
@@ -72,7 +72,7 @@ def dtype_of_type(proto: TypeProto) -> str:
         name = f"sparse_tensor({DTYPES.get(proto.sparse_tensor_type.elem_type)})"
     else:
         name = DTYPES.get(proto.tensor_type.elem_type, ANY)
-    return parse_dtype(name) or ANY
+    return dtype_name(name) or ANY
 
 
 def tensor_proto(value: Any, dtype: str = ANY) -> TensorProto:
@@ -89,7 +89,7 @@ def _item(value: Any, kind: str) -> Any:
     if kind == "tensor":
         return tensor_proto(value)
     if kind == "type_proto" and isinstance(value, str):
-        return type_proto(parse_dtype(value) or value)
+        return type_proto(dtype_name(value) or value)
     return int(value) if kind == "bool" else value
 
 

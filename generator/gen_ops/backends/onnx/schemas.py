@@ -9,7 +9,7 @@ from typing import Any
 
 import onnx
 
-from ...runtime.spec import OpSpec
+from ...runtime import OpSpec
 
 OLDEST_OPSET = 13
 """No model goes below this unasked: runtimes have dropped many older kernels."""

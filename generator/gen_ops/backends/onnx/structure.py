@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import onnx
 
-from ...runtime.spec import OpSpec
+from ...runtime import OpSpec
 
 
 class Value:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from ...runtime.dtypes import DTypeLike
+from ...runtime.toolkit import DTypeLike
 from .. import missing_engine
 
 try:

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from typing import Any
 
 import tensorflow as tf  # type: ignore[import-untyped, unused-ignore]
 
-from ...runtime.kinds import TensorValue, split_type
-from ...runtime.node import Node
-from ...runtime.spec import AttrSpec
+from ...runtime import AttrSpec, Node, TensorValue
 
 _FIELDS = {"string": "s", "int": "i", "float": "f", "bool": "b"}
+
+
+@functools.cache
+def kind_and_listness(attr_type: str) -> tuple[str, bool]:
+    """Of a type as an OpDef writes it."""
+    attr = AttrSpec("", attr_type)
+    return attr.kind, attr.is_list
 
 
 @functools.cache
@@ -21,7 +26,7 @@ def dtype_named(name: str) -> Any:
 
 
 @functools.cache
-def _number_of(dtype: str) -> int:
+def dtype_number_of(dtype: str) -> int:
     return int(dtype_named(dtype).as_datatype_enum)
 
 
@@ -38,21 +43,24 @@ def _registered(function: Any) -> Any:
 @functools.cache
 def eager_form(attr_type: str) -> Callable[[Any], Any] | None:
     """What turns a value into the form for eager calls; None if it has that already."""
-    kind, is_list = split_type(attr_type)
+    kind, is_list = kind_and_listness(attr_type)
     forms: dict[str, Callable[[Any], Any]]
-    forms = {"type": _number_of, "shape": _shape_list, "func": _registered}
+    forms = {"type": dtype_number_of, "shape": _shape_list, "func": _registered}
     form = forms.get(kind)
     if not is_list:
         return form
     return list if form is None else lambda items: [form(item) for item in items]
 
 
-def eager_attrs(attrs: Mapping[str, Any], types: Mapping[str, str]) -> tuple[Any, ...]:
+def eager_attrs(
+    attrs: Mapping[str, Any], types: Mapping[str, str], skipped: Container[str] = ()
+) -> tuple[Any, ...]:
     """Names and values in turn."""
     flat: list[Any] = []
     for name, value in attrs.items():
-        form = eager_form(types[name])
-        flat += name, form(value) if form else value
+        if name not in skipped:
+            form = eager_form(types[name])
+            flat += name, form(value) if form else value
     return tuple(flat)
 
 
@@ -65,7 +73,7 @@ def tensor_value(proto: Any) -> TensorValue:
 
 def from_proto(proto: Any, attr_type: str) -> Any:
     """An AttrValue as the runtime holds it."""
-    kind, is_list = split_type(attr_type)
+    kind, is_list = kind_and_listness(attr_type)
     readers: dict[str, Callable[[Any], Any]] = {
         "type": lambda number: tf.as_dtype(number).name,
         "shape": lambda p: (
@@ -82,7 +90,7 @@ def to_proto(
     value: Any, attr_type: str, node: Node | None = None, graph: Any = None
 ) -> Any:
     """Only tensors need the `node`, and only functions the `graph`."""
-    kind, is_list = split_type(attr_type)
+    kind, is_list = kind_and_listness(attr_type)
     field = _FIELDS.get(kind, kind)
     if is_list:
         items = [_field_value(item, kind, node, graph) for item in value]
@@ -94,7 +102,7 @@ def _field_value(value: Any, kind: str, node: Node | None, graph: Any) -> Any:
     if kind == "string":
         return value.encode() if isinstance(value, str) else value
     if kind == "type":
-        return _number_of(value)
+        return dtype_number_of(value)
     if kind == "shape":
         return tf.TensorShape(value).as_proto()
     if kind == "tensor":
@@ -104,7 +112,7 @@ def _field_value(value: Any, kind: str, node: Node | None, graph: Any) -> Any:
             )
         # An op such as Const states the dtype of its tensor in another attr.
         dtype = (
-            node.attrs["dtype"] if node and "dtype" in node.spec._type_attr else None
+            node.attrs["dtype"] if node and "dtype" in node.spec.type_attrs else None
         )
         data = value.numpy() if hasattr(value, "numpy") else value
         return tf.make_tensor_proto(data, dtype and dtype_named(dtype))

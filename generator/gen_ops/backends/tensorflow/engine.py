@@ -3,33 +3,27 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any
 
 import tensorflow as tf  # type: ignore[import-untyped, unused-ignore]
 
-from ...runtime.backend import Backend
-from ...runtime.binding import bind
-from ...runtime.dtypes import ANY
-from ...runtime.kinds import TensorValue
-from ...runtime.node import Node, flatten
-from ...runtime.package import Package
-from ...runtime.python_values import guess
-from ...runtime.spec import DECLINED, OpSpec, Shortcut
+from ...runtime import Backend, Node, OpSpec, TensorValue
+from ...runtime.toolkit import ANY, Chain, Package, flatten
 from ..arrays import to_array
-from . import graphs, internals
-from .attrs import concrete, dtype_named, eager_attrs
-from .graphs import add_to_graph
-from .internals import eager_context
+from . import direct, internals
+from .attrs import concrete, dtype_named, dtype_number_of, eager_attrs
+from .graphs import add_to_graph, grouped
+from .internals import EagerTensor, eager_context
 from .registry import RegisteredOp
-from .shortcuts import NARROW_INTEGERS, describe, shortcut_for
 
-_MAX_REMEMBERED = 10_000
+_NARROW_INTEGERS = frozenset(("int8", "int16", "uint8", "uint16", "uint32", "uint64"))
+"""Dtypes that some Python ints of one kind fit and others do not."""
 
 
 def _is_ours(module: ModuleType) -> bool:
-    runtime = Package.__module__.rpartition(".runtime")[0]
+    runtime = __name__.rpartition(".backends.")[0]
     is_generated = isinstance(getattr(module, "__dict__", {}).get("_PACKAGE"), Package)
     return is_generated or module.__name__.startswith(f"{runtime}.")
 
@@ -45,10 +39,10 @@ def _name_of(number: int) -> str:
 class TensorFlowBackend(Backend):
     def __init__(self) -> None:
         self._ops: dict[OpSpec, RegisteredOp] = {}
-        self._shortcuts: dict[object, Shortcut] = {}
-        self._recipes: dict[object, graphs.Recipe | None] = {}
 
     def dtype_of(self, value: Any) -> str | None:
+        if type(value) is EagerTensor:
+            return _name_of(internals.dtype_number(value))
         if isinstance(value, (tf.Tensor, tf.Variable)):
             return _name_of(value.dtype.as_datatype_enum)
         return None
@@ -58,8 +52,10 @@ class TensorFlowBackend(Backend):
             return getattr(value, "handle", value)
         if isinstance(value, TensorValue):
             return tf.constant(list(value.values), dtype_named(dtype), value.shape)
-        if dtype in NARROW_INTEGERS and not guess(value).firm:
+        if dtype in _NARROW_INTEGERS and not hasattr(value, "dtype"):
             value = to_array(value, dtype)  # TensorFlow would wrap 300 round to 44
+        if type(value) in (bool, int, float) and (context := eager_context()):
+            return internals.constant(value, context, dtype_number_of(dtype))
         return tf.convert_to_tensor(value, None if dtype == ANY else dtype_named(dtype))
 
     def supports(self, spec: OpSpec) -> bool:
@@ -74,55 +70,8 @@ class TensorFlowBackend(Backend):
             self._ops[spec] = RegisteredOp(spec)
         return self._ops[spec]
 
-    def _call(
-        self,
-        spec: OpSpec,
-        inputs: Sequence[Any],
-        attrs: dict[str, Any],
-        name: str | None,
-        output_count: int | None,
-    ) -> Any:
-        if spec.package and spec.key in spec.package.decompositions:
-            return super()._call(spec, inputs, attrs, name, output_count)
-        if eager_context() is None:
-            return self._call_in_graph(spec, inputs, attrs, name, output_count)
-        key = spec, *map(describe, inputs)
-        if key in self._shortcuts:
-            if spec._backend is self:
-                spec._shortcut = self._shortcuts[key]
-            result = self._shortcuts[key](inputs, attrs, name)
-            if result is not DECLINED:
-                return result
-        node = bind(spec, inputs, attrs, name, output_count, self)
-        result = spec._pack(self._perform(node))
-        if key not in self._shortcuts and self._may_learn(self._shortcuts, spec, attrs):
-            shortcut = shortcut_for(node, inputs, self._ops[spec])
-            if shortcut is not None:
-                self._shortcuts[key] = shortcut
-        return result
-
-    def _call_in_graph(
-        self,
-        spec: OpSpec,
-        inputs: Sequence[Any],
-        attrs: dict[str, Any],
-        name: str | None,
-        output_count: int | None,
-    ) -> Any:
-        tensors, key = graphs.likeness(spec, inputs, attrs)
-        recipe = self._recipes.get(key)
-        if recipe is not None and (name is None or type(name) is str):
-            return graphs.follow(recipe, spec, tensors, name)
-        node = bind(spec, inputs, attrs, name, output_count, self)
-        result = spec._pack(self._perform(node))
-        if key is not None and self._may_learn(self._recipes, spec, attrs):
-            self._recipes[key] = graphs.recipe_for(node, self._ops[spec])
-        return result
-
-    def _may_learn(self, known: Sized, spec: OpSpec, attrs: Mapping[str, Any]) -> bool:
-        """Not from a call that sets inferred attrs by hand."""
-        is_plain = attrs.keys() == spec.attr.keys() - spec.inferred
-        return is_plain and len(known) < _MAX_REMEMBERED
+    def direct_call(self, chain: Chain) -> Callable[..., Any] | None:
+        return direct.direct_call(chain, self._registered(chain.spec))
 
     def execute(self, node: Node) -> Any:
         if node.device:
@@ -133,31 +82,48 @@ class TensorFlowBackend(Backend):
     def _execute(self, node: Node) -> Any:
         spec, op = node.spec, self._registered(node.spec)
         attrs = op.attrs_of(node)
-        for attr in spec.attrs:
-            if "func" in attr.type and attr.name in attrs:
+        for attr in spec.attrs if op.has_func_attr else ():
+            if attr.kind == "func" and attr.name in attrs:
                 trace = functools.partial(concrete, node=node, attr=attr, backend=self)
                 value = attrs[attr.name]
                 attrs[attr.name] = (
                     list(map(trace, value)) if attr.is_list else trace(value)
                 )
-        if eager_context() is None:
+        context = eager_context()
+        if context is None:
             operation, outputs = add_to_graph(node, op, attrs)
-        else:
-            operation, outputs = None, _run(node, op, attrs)
-        return (
-            graphs.grouped(node.output_dtypes(), outputs) if spec.outputs else operation
-        )
+            return grouped(node.output_dtypes(), outputs) if spec.outputs else operation
+        if op.has_ref:
+            ref = next(arg for arg in (*spec.inputs, *spec.outputs) if arg.ref)
+            raise RuntimeError(
+                f"{spec.function}(): {ref.param} is a ref, which needs a tf.Graph; "
+                "TensorFlow cannot run such an op eagerly"
+            )
+        if op.suits_fast_path and _are_all_there(node.inputs):
+            flat = eager_attrs(attrs, op.types, skipped=op.inferred)
+            try:
+                return internals.run_fast(
+                    context, spec.name, node.name, *node.inputs, *flat
+                )
+            except internals.KernelFailed as error:
+                internals.raise_public_error(error, node.name)
+            except internals.FastPathDeclined:
+                pass
+        outputs = _run(node, op, attrs)
+        return grouped(node.output_dtypes(), outputs) if spec.outputs else None
+
+
+def _are_all_there(inputs: tuple[Any, ...]) -> bool:
+    """The fast path infers dtypes from inputs, which an absent or empty one lacks."""
+    for value in inputs:
+        if value is None or (type(value) is list and not value):
+            return False
+    return True
 
 
 def _run(node: Node, op: RegisteredOp, attrs: Mapping[str, Any]) -> list[Any]:
     spec = node.spec
-    for arg in (*spec.inputs, *spec.outputs):
-        if arg.ref:
-            raise RuntimeError(
-                f"{spec.function}(): {arg.param} is a ref, which needs a tf.Graph; "
-                "TensorFlow cannot run such an op eagerly"
-            )
-    if any("tensor" in attr_type for attr_type in op.types.values()):
+    if op.has_tensor_attr:
         # The eager runtime cannot set a tensor attr, but it can call a graph that does.
         graph = tf.function(lambda: add_to_graph(node, op, attrs)[1], autograph=False)
         return list(graph.get_concrete_function()())

@@ -3,33 +3,59 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import tensorflow as tf  # type: ignore[import-untyped, unused-ignore]
 
-from ...runtime.kinds import TensorValue
-from ...runtime.node import Node, flatten
-from ...runtime.spec import OpSpec
+from ...runtime import Node, TensorValue
+from ...runtime.toolkit import Chain, flatten
 from . import internals
 from .attrs import to_proto
 from .internals import SymbolicTensor
 from .registry import RegisteredOp
 
 _PLAIN = frozenset((str, bytes, int, float, bool, type(None), tf.DType))
+_MAX_REMEMBERED = 256
 
 
-class Recipe(NamedTuple):
+class _Recipe(NamedTuple):
     """All that adding a node takes, kept from a call that has passed every check."""
 
-    op_def: Any
     protos: dict[str, Any]
     output_dtypes: list[str | list[str]]
 
 
-def likeness(
-    spec: OpSpec, inputs: Sequence[Any], attrs: Mapping[str, Any]
-) -> tuple[list[Any], object]:
+def node_adder(chain: Chain, op: RegisteredOp) -> Callable[[tuple[Any, ...]], Any]:
+    """The direct call while a graph is being built; it takes the tuple of arguments."""
+    count = len(chain.spec.inputs)
+    recipes: dict[object, _Recipe | None] = {}
+
+    def add_node(arguments: tuple[Any, ...]) -> Any:
+        tensors, key = _likeness(arguments[:count], arguments[count:-1])
+        recipe, name = recipes.get(key), arguments[-1]
+        if recipe is None or (name is not None and type(name) is not str):
+            result = chain.run(*arguments)
+            if (
+                key is not None
+                and key not in recipes
+                and len(recipes) < _MAX_REMEMBERED
+            ):
+                recipes[key] = _recipe(chain.check(*arguments), arguments, op)
+            return result
+        protos, dtypes = recipe
+        operation, outputs = internals.add_to_graph(
+            internals.graph_of(tensors), op.op_def, tensors, None, protos, name
+        )
+        if not dtypes:
+            return operation
+        result = grouped(dtypes, outputs)
+        return result if len(dtypes) == 1 else chain.pack(result)
+
+    return add_node
+
+
+def _likeness(inputs: Sequence[Any], attrs: Sequence[Any]) -> tuple[list[Any], object]:
     """The input tensors, and a key shared by the calls that one recipe serves, or None."""
     tensors: list[Any] = []
     lengths = []
@@ -40,23 +66,23 @@ def likeness(
     for tensor in tensors:
         if type(tensor) is not SymbolicTensor:
             return tensors, None
-    for value in attrs.values():
+    for value in attrs:
         kind = type(value)
         if kind not in _PLAIN and not (
             kind in (list, tuple) and _PLAIN.issuperset(map(type, value))
         ):
             return tensors, None
     # As text, since `==` would take True for 1 and -0.0 for 0.0.
-    return tensors, (spec, repr(attrs), *lengths, *map(internals.dtype_key, tensors))
+    return tensors, (repr(attrs), *lengths, *map(internals.dtype_key, tensors))
 
 
-def recipe_for(node: Node, op: RegisteredOp) -> Recipe | None:
-    args = node.spec.inputs
-    pairs = zip(flatten(args, node._given), flatten(args, node.inputs))
-    if any(arg.ref for arg in args) or any(given is not used for given, used in pairs):
+def _recipe(node: Node, given: Sequence[Any], op: RegisteredOp) -> _Recipe | None:
+    """None if inputs must first be converted, as a list of scalars for one tensor is."""
+    pairs = zip(node.spec.inputs, given, node.inputs)
+    if any(not arg.is_list and a is not b for arg, a, b in pairs):
         return None
     protos = _protos(node, op, op.attrs_of(node), None)
-    return Recipe(op.op_def, _needed(protos, op), node.output_dtypes())
+    return _Recipe(_needed(protos, op), node.output_dtypes())
 
 
 def _needed(protos: dict[str, Any], op: RegisteredOp) -> dict[str, Any]:
@@ -74,18 +100,6 @@ def _needed(protos: dict[str, Any], op: RegisteredOp) -> dict[str, Any]:
     # It needs the lengths of list inputs sooner.
     implied -= {arg.number_attr or arg.type_list_attr for arg in args}
     return {name: proto for name, proto in protos.items() if name not in implied}
-
-
-def follow(recipe: Recipe, spec: OpSpec, tensors: list[Any], name: str | None) -> Any:
-    op_def, protos, dtypes = recipe
-    graph = internals.graph_of(tensors)
-    operation, outputs = internals.add_to_graph(
-        graph, op_def, tensors, None, protos, name
-    )
-    if not dtypes:
-        return operation
-    result = grouped(dtypes, outputs)
-    return result if len(dtypes) == 1 else spec._pack(result)
 
 
 def grouped(dtypes: list[str | list[str]], outputs: list[Any]) -> Any:

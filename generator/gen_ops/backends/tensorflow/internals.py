@@ -43,15 +43,9 @@ def eager_context() -> Any:
     return current if current._thread_local_data.is_eager else None
 
 
-def eager_guard() -> tuple[str, dict[str, Any]]:
-    """`eager_context() is context` as source to compile in, and the names that it uses."""
-    current = context.context()
-    names = {
-        "contexts": context,
-        "context": current,
-        "state": current._thread_local_data,
-    }
-    return "contexts._context is context and state.is_eager", names
+def constant(number: complex, current: Any, dtype: int) -> Any:
+    current.ensure_initialized()
+    return EagerTensor(number, current.device_name, dtype)
 
 
 def run_eagerly(

@@ -6,8 +6,7 @@ from typing import Any
 
 import tensorflow as tf  # type: ignore[import-untyped, unused-ignore]
 
-from ...runtime.node import Node
-from ...runtime.spec import OpSpec
+from ...runtime import Node, OpSpec
 from . import internals
 from .attrs import from_proto
 from .libraries import load_once
@@ -35,6 +34,33 @@ class RegisteredOp:
             name: from_proto(proto, self.types[name])
             for name, proto in self.default_protos.items()
         }
+        args = self.op_def.input_arg
+        names = (
+            n for a in args for n in (a.type_attr, a.type_list_attr, a.number_attr)
+        )
+        self.inferred = frozenset(filter(None, names))
+        self.has_tensor_attr = any("tensor" in t for t in self.types.values())
+        self.has_func_attr = any("func" in t for t in self.types.values())
+        self.has_ref = any(arg.ref for arg in (*spec.inputs, *spec.outputs))
+        self.suits_fast_path = self._is_described_by(spec) and not (
+            self.has_tensor_attr or self.has_func_attr
+        )
+        """TensorFlow's fast path takes a call as the OpDef lays it out."""
+
+    def _is_described_by(self, spec: OpSpec) -> bool:
+        ours = [[arg.is_list for arg in args] for args in (spec.inputs, spec.outputs)]
+        theirs = [
+            [bool(arg.number_attr or arg.type_list_attr) for arg in args]
+            for args in (self.op_def.input_arg, self.op_def.output_arg)
+        ]
+        is_variadic = any(arg.variadic for arg in (*spec.inputs, *spec.outputs))
+        same_inferred = spec.inferred == self.inferred & spec.attr.keys()
+        return ours == theirs and same_inferred and not is_variadic
+
+    def fills_in(self, name: str) -> bool:
+        """TensorFlow fills in defaults only after it has worked out the outputs."""
+        is_size = any(arg.number_attr == name for arg in self.op_def.output_arg)
+        return name in self.defaults and "type" not in self.types[name] and not is_size
 
     def attrs_of(self, node: Node) -> dict[str, Any]:
         """A value for each attr that TensorFlow knows."""

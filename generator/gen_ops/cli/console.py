@@ -1,0 +1,53 @@
+"""What commands print."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Iterable
+
+from ..diagnostics import GenOpsError, display, plural
+from ..output.writer import Report
+
+_COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36"}
+_LABEL = re.compile(r"^(\S.*?: )(error|warning|note):", re.MULTILINE)
+
+
+def say(message: str) -> None:
+    """Prints a diagnostic, in colour if a terminal shows it."""
+    if sys.stderr.isatty() and not os.environ.get("NO_COLOR"):
+        message = _LABEL.sub(
+            lambda m: f"{m[1]}\x1b[{_COLOURS[m[2]]}m{m[2]}:\x1b[0m", message
+        )
+    print(message, file=sys.stderr)
+
+
+def warnings(found: Iterable[object]) -> None:
+    for warning in found:
+        say(str(warning))
+
+
+def errors(error: GenOpsError) -> None:
+    say(str(error))
+    if len(error.problems) > 1:
+        say(plural(len(error.problems), "error"))
+
+
+def report(result: Report, check: bool = False) -> int:
+    """Prints the one-line summary of a run, and returns its exit status."""
+    warnings(result.warnings)
+    subject = f"{display(result.output)}: {plural(result.op_count, 'op')}"
+    if not result.changed:
+        print(f"{subject}, up to date")
+    elif check:
+        stale = plural(len(result.written) + len(result.removed), "stale file")
+        print(f"{result.diff}{subject}, {stale}; run without --check to update")
+    else:
+        counts = f"{plural(len(result.written), 'file')} written"
+        if result.removed:
+            counts += f", {len(result.removed)} removed"
+        if result.unchanged:
+            counts += f", {len(result.unchanged)} unchanged"
+        print(f"{subject}, {counts}")
+    return int(check and result.changed)

@@ -1,0 +1,192 @@
+"""The commands and their flags."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from .. import __version__
+from ..diagnostics import failure, hint
+from ..engines import Option
+from ..engines.registry import built_in_names, engine_names, find_engine, is_engine_name
+from ..project.settings import target_options
+
+_EXAMPLES = """examples:
+  gen-ops init                             start a project in this folder
+  gen-ops                                  generate, as [tool.gen-ops] says
+  gen-ops generate opdefs -o my_ops --backend numpy
+  gen-ops --check                          fail if the generated code is stale
+  gen-ops import tensorflow kernels.so -o opdefs
+  gen-ops import onnx --domain com.microsoft -o opdefs
+  gen-ops diff main:opdefs opdefs          does this branch break anyone?
+
+exit status: 0 fine; 1 stale output or a breaking change; 2 bad input or usage"""
+
+
+def _path(text: str) -> Path:
+    if not text:  # as from an unset shell variable; Path would take it for "."
+        raise argparse.ArgumentTypeError("the path is empty")
+    return Path(text)
+
+
+def _command(
+    commands: Any, name: str, summary: str, example: str
+) -> argparse.ArgumentParser:
+    parser: argparse.ArgumentParser = commands.add_parser(
+        name,
+        help=summary,
+        description=f"{summary[0].upper()}{summary[1:]}.",
+        epilog=f"example:\n  gen-ops {example}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    return parser
+
+
+def _destination(option: Option) -> str:
+    # Apart from the commands' own, whatever a plug-in calls its options.
+    return f"option {option.name}"
+
+
+def _add_option(parser: argparse.ArgumentParser, option: Option) -> None:
+    flag = option.flag or f"--{option.name}"
+    flags = ["-o", flag] if flag == "--output" else [flag]
+    keywords: dict[str, Any] = {"help": option.help.replace("%", "%%")}
+    if option.type is bool:
+        keywords["action"] = argparse.BooleanOptionalAction
+    else:
+        keywords["type"] = _path if option.type is Path else option.type
+        keywords["metavar"] = option.metavar or flag.lstrip("-").upper()
+    if not flag.startswith("-"):
+        count = "*" if option.many else None
+        parser.add_argument(_destination(option), nargs=count, **keywords)
+        return
+    if option.many:
+        keywords.update(action="append", help=f"{keywords['help']}; repeatable")
+    parser.add_argument(*flags, dest=_destination(option), **keywords)
+
+
+def _add_paths(parser: argparse.ArgumentParser) -> None:
+    summary = target_options()["paths"].help
+    parser.add_argument("paths", nargs="*", type=_path, metavar="PATH", help=summary)
+
+
+def _add_output(parser: argparse.ArgumentParser, summary: str) -> None:
+    parser.add_argument(
+        "-o", "--output", type=_path, metavar="DIR", required=True, help=summary
+    )
+
+
+def _add_check(parser: argparse.ArgumentParser) -> None:
+    summary = "write nothing; print a diff and exit with 1 if the output is stale"
+    parser.add_argument("--check", action="store_true", help=summary)
+
+
+def _add_generate(commands: Any) -> None:
+    example = "generate opdefs -o my_ops --backend numpy"
+    parser = _command(commands, "generate", "generate a package (the default)", example)
+    for option in target_options().values():
+        _add_option(parser, option)
+    add = parser.add_argument
+    _add_check(parser)
+    add("--no-cache", action="store_true", help="neither read nor write the cache")
+    add(
+        "--depfile",
+        type=_path,
+        metavar="FILE",
+        help="list the inputs for Make, Ninja or CMake",
+    )
+
+
+def _add_import(commands: Any, asked: list[str] | None) -> None:
+    """Only the engine that is asked for is loaded, so that a broken one harms no other."""
+    summary = "write YAML for an engine's ops"
+    parent = _command(commands, "import", summary, "import ENGINE --help")
+    if asked is None:
+        return
+    engines = parent.add_subparsers(dest="engine", required=True, metavar="ENGINE")
+    if not asked or asked[0].startswith("-"):
+        parent.epilog = f"engines: {', '.join(_importable_names())}\n\n{parent.epilog}"
+        return
+    (name,) = asked
+    if not is_engine_name(name):
+        raise failure(f"unknown engine {name!r}{hint(name, _importable_names())}")
+    importer = find_engine(name).importer
+    if importer is None:
+        raise failure(f"{name} has no ops to import; write their YAML by hand")
+    example = f"import {name} {importer.example}"
+    parser = _command(engines, name, importer.summary, example)
+    parser.set_defaults(importer=importer)
+    summary = "keep the ops whose names match; repeatable"
+    parser.add_argument(
+        "--only", action="append", default=[], metavar="GLOB", help=summary
+    )
+    _add_output(parser, "the folder for the YAML")
+    try:
+        for option in importer.options:
+            _add_option(parser, option)
+    except argparse.ArgumentError as error:
+        raise failure(f"the engine {name!r} has a wrong option: {error}") from None
+
+
+def _importable_names() -> list[str]:
+    """A plug-in counts, since only loading it would tell."""
+    built_in = built_in_names()
+    return [n for n in engine_names() if n not in built_in or find_engine(n).importer]
+
+
+def _parser(engine: list[str] | None) -> tuple[argparse.ArgumentParser, list[str]]:
+    parser = argparse.ArgumentParser(
+        prog="gen-ops",
+        description="Generates typed Python wrappers for ops defined in YAML.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"gen-ops {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    _add_generate(commands)
+    _add_import(commands, engine)
+
+    summary = "list changes, and whether they break callers or stored graphs"
+    diff = _command(commands, "diff", summary, "diff main:opdefs opdefs")
+    for side in ("old", "new"):
+        diff.add_argument(
+            side, metavar=side.upper(), help="a file, a folder or REV:path in git"
+        )
+    diff.add_argument("--format", choices=("text", "json"), default="text")
+
+    docs = _command(
+        commands, "docs", "write a Markdown reference", "docs -o docs/reference"
+    )
+    _add_paths(docs)
+    _add_output(docs, "the folder for the pages")
+    _add_check(docs)
+
+    summary = "print an op's signature and docs, and what set its names and defaults"
+    show = _command(commands, "show", summary, "show mat_mul")
+    show.add_argument("op", metavar="OP", help="its engine name or Python name")
+    _add_paths(show)
+
+    _command(
+        commands, "schema", "print the format's JSON Schema", "schema > ops.schema.json"
+    )
+    _command(commands, "init", "start a project in this folder", "init")
+    return parser, list(commands.choices)
+
+
+def parse(arguments: list[str]) -> argparse.Namespace:
+    first = arguments[0] if arguments else "-"
+    parser, commands = _parser(arguments[1:2] if first == "import" else None)
+    if first.startswith("-") and first not in ("-h", "--help", "--version"):
+        arguments = ["generate", *arguments]
+    elif not first.startswith("-") and first not in commands:
+        raise failure(f"unknown command {first!r}{hint(first, commands)}")
+    return parser.parse_args(arguments)
+
+
+def values_of(options: Iterable[Option], parsed: argparse.Namespace) -> dict[str, Any]:
+    """By name; None, or an empty tuple, for an option that was not given."""
+    values = {option: getattr(parsed, _destination(option)) for option in options}
+    return {o.name: tuple(v or ()) if o.many else v for o, v in values.items()}

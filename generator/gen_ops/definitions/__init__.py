@@ -1,0 +1,1 @@
+"""The YAML format: finding files, loading, checking, merging, dumping, and its schema."""

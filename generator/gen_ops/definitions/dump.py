@@ -1,0 +1,111 @@
+"""Writes definitions as YAML that reads well, diffs well and loads back the same."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+import textwrap
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
+
+import yaml
+
+from ..model import INVISIBLE, Named, Op, TensorValue
+from .format import DOCUMENT, OP, Many, Record
+
+Document: TypeAlias = Mapping[str, Any]
+"""A definitions file as plain data, with the keys of the YAML format."""
+
+_WIDTH = 88
+_FLOW_WIDTH = 72
+
+
+class _Inline(dict[str, Any]):
+    """A mapping to write on one line."""
+
+
+class _Dumper(yaml.SafeDumper):
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def text(self, text: str) -> yaml.Node:
+        style = '"' if INVISIBLE.search(text) else "|" if "\n" in text else None
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+    def values(self, items: tuple[Any, ...]) -> yaml.Node:
+        return self.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=True)
+
+    def inline(self, fields: _Inline) -> yaml.Node:
+        return self.represent_mapping("tag:yaml.org,2002:map", fields, flow_style=True)
+
+    def tensor(self, tensor: TensorValue) -> yaml.Node:
+        values = tuple(str(v) if isinstance(v, complex) else v for v in tensor.values)
+        return self.inline(
+            _Inline(dtype=tensor.dtype, shape=tensor.shape, values=values)
+        )
+
+
+_Dumper.add_representer(str, _Dumper.text)
+_Dumper.add_representer(tuple, _Dumper.values)
+_Dumper.add_representer(_Inline, _Dumper.inline)
+_Dumper.add_representer(TensorValue, _Dumper.tensor)
+
+
+def as_document(module: str, ops: Iterable[Op], description: str = "") -> Document:
+    head = {"module": module, **({"description": description} if description else {})}
+    return {**head, "ops": [_fields(op, OP) for op in ops]}
+
+
+def _fields(value: Named, record: Record) -> Any:
+    unset = {field.name: field.default for field in dataclasses.fields(value)}
+    fields = {}
+    for name, key in record.keys.items():
+        item = getattr(value, name)
+        if item is unset[name] or (item == unset[name] and name != "minimum"):
+            continue
+        if isinstance(key.form, Many) and isinstance(key.form.item, Record):
+            item = [_fields(member, key.form.item) for member in item]
+        fields[name] = str(item) if name == "type" else item
+    return fields["name"] if record.shorthand and list(fields) == ["name"] else fields
+
+
+def _styled(value: Any, record: Record | None = None) -> Any:
+    """Short members, and lists of plain values, each take one line."""
+    if isinstance(value, (list, tuple)):
+        rows = [_styled(item, record) for item in value]
+        return (
+            rows if record and any(isinstance(r, dict) for r in rows) else tuple(rows)
+        )
+    if not isinstance(value, Mapping):
+        return value
+    fields = {
+        name: _styled(v, _record_under(record, name)) for name, v in value.items()
+    }
+    is_short = len(re.sub("['\"]", "", repr(fields))) <= _FLOW_WIDTH
+    is_member = record is not OP and record is not DOCUMENT
+    is_inline = is_short and is_member and "description" not in fields
+    return _Inline(fields) if is_inline else fields
+
+
+def _record_under(record: Record | None, name: str) -> Record | None:
+    key = record.keys.get(name) if record else None
+    item = key.form.item if key and isinstance(key.form, Many) else None
+    return item if isinstance(item, Record) else None
+
+
+def _dump(data: object) -> str:
+    text = yaml.dump(
+        data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=_WIDTH
+    )
+    return text.removesuffix("...\n")
+
+
+def dump(document: Document) -> str:
+    """With a blank line between ops."""
+    head = _styled(document, DOCUMENT)
+    ops = head.pop("ops") if isinstance(head.get("ops"), list) else []
+    entries = [textwrap.indent(_dump([op]), "  ") for op in ops]
+    return _dump(head) + "ops:\n" * bool(ops) + "\n".join(entries)

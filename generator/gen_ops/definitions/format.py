@@ -1,0 +1,263 @@
+"""The YAML format, described once. Loading, hints, the schema and dumping follow it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ..diagnostics import hint
+from ..model import KINDS, tidy
+from ..runtime.specs.dtypes import FAMILY
+from . import values
+from .nodes import Node
+
+MAX_NAME_LENGTH = 200
+VISIBILITIES = ("visible", "hidden", "skip")
+
+
+class Scalar(NamedTuple):
+    read: Callable[[Node], Any]
+    schema: Mapping[str, Any]
+
+
+class Many(NamedTuple):
+    item: Scalar | Record
+
+
+class Key(NamedTuple):
+    form: Scalar | Many
+    doc: str
+    engine_fact: bool = False
+    """Overrides cannot change it."""
+    mistaken_for: tuple[str, ...] = ()
+    """What other tools call it."""
+
+
+@dataclass(frozen=True)
+class Record:
+    title: str
+    keys: Mapping[str, Key]
+    required: tuple[str, ...] = ("name",)
+    shorthand: bool = False
+    """A bare name may stand for the whole record."""
+    fixed: frozenset[str] = field(default_factory=frozenset)
+    """Keys that exist only in the record that this one overrides."""
+
+    def hint(self, word: str) -> str:
+        others = {
+            old: name for name, key in self.keys.items() for old in key.mistaken_for
+        }
+        return hint(word, self.keys, others)
+
+    def override(self, title: str, **changes: Key) -> Record:
+        fixed = frozenset(name for name, key in self.keys.items() if key.engine_fact)
+        kept = {name: key for name, key in self.keys.items() if name not in fixed}
+        return Record(title, {**kept, **changes}, fixed=fixed - set(changes))
+
+
+def _name(node: Node) -> str:
+    name = values.text(node).strip()
+    if not name:
+        raise values.unexpected(node, "a name")
+    if len(name) > MAX_NAME_LENGTH:
+        raise values.unexpected(node, f"a name of at most {MAX_NAME_LENGTH} characters")
+    return name
+
+
+def _dotted(noun: str) -> Scalar:
+    def read(node: Node) -> str:
+        name = _name(node)
+        if "/" in name or "\\" in name or "" in name.split("."):
+            raise values.unexpected(node, f"{noun}, with single dots between its parts")
+        return name
+
+    return Scalar(read, _TEXT_SCHEMA)
+
+
+def _visibility(node: Node) -> str:
+    word = values.text(node).strip()
+    if word.lower() not in VISIBILITIES:
+        raise values.Invalid(
+            node, f"unknown visibility {word!r}{hint(word, VISIBILITIES)}"
+        )
+    return word.lower()
+
+
+def _message(node: Node) -> str:
+    if node.plain and node.value.lower() in ("true", "yes", "false", "no"):
+        return "Do not use it in new code." if values.flag(node) else ""
+    return tidy(values.text(node))
+
+
+def _suggesting(*words: str) -> dict[str, Any]:
+    """Completes `words`, but allows the other spellings that loading accepts."""
+    return {"anyOf": [{"enum": list(words)}, _TEXT_SCHEMA]}
+
+
+def _any_case(*words: str) -> dict[str, Any]:
+    def pattern(word: str) -> str:
+        return "".join(f"[{c}{c.upper()}]" for c in word)
+
+    either = {"type": "string", "pattern": f"^({'|'.join(map(pattern, words))})$"}
+    return {"anyOf": [{"enum": list(words)}, either]}
+
+
+# Editors guess a scalar's type, so `on` and `1.10` reach a schema as a bool and a number.
+_TEXT_SCHEMA = {"type": ["string", "number", "boolean"]}
+_ATTR_TYPES = (*KINDS, *(f"list({kind})" for kind in KINDS))
+
+NAME = Scalar(_name, _TEXT_SCHEMA)
+TEXT = Scalar(lambda node: tidy(values.text(node)), _TEXT_SCHEMA)
+FLAG = Scalar(
+    values.flag, {"anyOf": [{"type": "boolean"}, _any_case("yes", "no", "on", "off")]}
+)
+INTEGER = Scalar(values.integer, {"type": "integer"})
+TYPED = Scalar(lambda node: node, {})
+"""Kept as a node until the attr's type is known."""
+
+_RENAME = Key(NAME, "The name in Python.", mistaken_for=("rename", "python_name"))
+_DESCRIPTION = Key(TEXT, "Documentation, in Markdown.", mistaken_for=("doc", "help"))
+
+ARG = Record(
+    "an input or output",
+    {
+        "name": Key(NAME, "The engine's name for it."),
+        "type": Key(
+            Scalar(_name, _suggesting(*FAMILY, "any")),
+            "A dtype, the name of a `type` or `list(type)` attr, or `any`.",
+            True,
+            ("type_attr", "type_list_attr", "dtype"),
+        ),
+        "count": Key(
+            NAME, "The `int` attr that is this list's length.", True, ("number_attr",)
+        ),
+        "variadic": Key(FLAG, "A list whose length no attr records.", True),
+        "optional": Key(FLAG, "It may be absent.", True, ("required",)),
+        "ref": Key(FLAG, "A mutable reference.", True, ("is_ref",)),
+        "rename_to": _RENAME,
+        "description": _DESCRIPTION,
+    },
+    required=("name", "type"),
+)
+
+ATTR = Record(
+    "an attr",
+    {
+        "name": Key(NAME, "The engine's name for it."),
+        "type": Key(
+            Scalar(values.attr_type, _any_case(*_ATTR_TYPES, "graph")),
+            "The kind of value, or `list(...)` of one.",
+            True,
+        ),
+        "allowed": Key(
+            Scalar(TYPED.read, {"type": "array"}),
+            "The only values, or items of a list, that are accepted.",
+            True,
+            ("allowed_values", "enum", "choices"),
+        ),
+        "minimum": Key(
+            INTEGER,
+            "The least value of an int, or length of a list.",
+            True,
+            ("has_minimum", "min"),
+        ),
+        "optional": Key(FLAG, "`None` leaves it unset.", True, ("required",)),
+        "default": Key(TYPED, "The value if none is given.", False, ("default_value",)),
+        "rename_to": _RENAME,
+        "description": _DESCRIPTION,
+    },
+    required=("name", "type"),
+)
+
+ENDPOINT = Record(
+    "an endpoint",
+    {
+        "name": Key(
+            _dotted("a function's name"),
+            "A function name; `a.b.Name` puts it in module `a.b`.",
+        ),
+        "deprecated": Key(FLAG, "Calls under this name warn."),
+    },
+    shorthand=True,
+)
+
+OP = Record(
+    "an op",
+    {
+        "name": Key(
+            NAME, "The engine's name for the op.", False, ("graph_op_name", "op_type")
+        ),
+        "domain": Key(
+            Scalar(values.text, _TEXT_SCHEMA), "The engine's namespace for the op."
+        ),
+        "version": Key(
+            INTEGER,
+            "The version of the domain that defines it so.",
+            True,
+            ("since_version", "opset"),
+        ),
+        "stateful": Key(
+            FLAG, "It has effects beyond its outputs.", True, ("is_stateful",)
+        ),
+        "visibility": Key(
+            Scalar(_visibility, _any_case(*VISIBILITIES)),
+            "`hidden` gives a leading `_`; `skip` generates nothing.",
+        ),
+        "endpoints": Key(
+            Many(ENDPOINT),
+            "The function's name, then its aliases.",
+            False,
+            ("endpoint", "aliases", "rename_to"),
+        ),
+        "deprecated": Key(
+            Scalar(_message, _TEXT_SCHEMA),
+            "The warning that calls give.",
+            False,
+            ("deprecation", "deprecation_message"),
+        ),
+        "summary": Key(TEXT, "The first line of the docstring."),
+        "description": _DESCRIPTION,
+        "arg_order": Key(Many(NAME), "Every input's engine name, in Python's order."),
+        "inputs": Key(
+            Many(ARG), "In the engine's order.", True, ("in_arg", "input_arg", "args")
+        ),
+        "outputs": Key(
+            Many(ARG), "In the engine's order.", True, ("out_arg", "output_arg")
+        ),
+        "attrs": Key(
+            Many(ATTR), "Settings fixed for each call.", True, ("attr", "attributes")
+        ),
+    },
+)
+
+_ARG_CHANGES = Many(ARG.override("a change to an input or output"))
+_ATTR_CHANGES = Many(ATTR.override("a change to an attr"))
+
+OVERRIDE = OP.override(
+    "an override",
+    description_prefix=Key(TEXT, "Text to put before the description."),
+    description_suffix=Key(TEXT, "Text to put after the description."),
+    inputs=OP.keys["inputs"]._replace(form=_ARG_CHANGES, doc="Changes to inputs."),
+    outputs=OP.keys["outputs"]._replace(form=_ARG_CHANGES, doc="Changes to outputs."),
+    attrs=OP.keys["attrs"]._replace(form=_ATTR_CHANGES, doc="Changes to attrs."),
+)
+
+DOCUMENT = Record(
+    "a definitions file",
+    {
+        "module": Key(
+            _dotted("a module name"),
+            "The ops' Python module. By default, the file's stem.",
+        ),
+        "description": Key(TEXT, "The module's docstring."),
+        "ops": Key(Many(OP), "Op definitions.", False, ("op",)),
+        "overrides": Key(
+            Many(OVERRIDE),
+            "API changes to ops defined in any file.",
+            False,
+            ("api_defs",),
+        ),
+    },
+    required=(),
+)

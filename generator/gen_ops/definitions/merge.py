@@ -1,0 +1,110 @@
+"""Applies overrides to the ops that they name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from ..diagnostics import Problems, hint
+from ..model import BROKEN, MEMBER_KEYS, Attr, Library, Member, Op, rename_in_text
+from ..runtime.specs.ops import op_key
+from . import values
+from .check import check_arg_order, check_default
+from .documents import Override
+
+_SELECTORS = ("name", "domain", "places")
+_AFFIXES = ("description_prefix", "description_suffix")
+
+
+def merge(
+    library: Library,
+    overrides: Iterable[Override],
+    problems: Problems,
+    complete: bool = True,
+) -> Library:
+    """Applies `overrides` in order. Unless `complete`, an unknown op is no error."""
+    ops = {op.key: op for op in library.ops}
+    keys_by_name: dict[str, list[str]] = {}
+    for op in library.ops:
+        keys_by_name.setdefault(op.name, []).append(op.key)
+    for override in overrides:
+        name, place = override["name"], override["places"].get("name")
+        key = op_key(name, override.get("domain", ""))
+        matches = [key] if key in ops else []
+        if not matches and "domain" not in override:
+            matches = keys_by_name.get(name, [])
+        if len(matches) == 1:
+            ops[matches[0]] = apply(ops[matches[0]], override, problems)
+        elif matches:
+            problems.error(
+                place, f"{name!r} could be {' or '.join(matches)}; add 'domain'"
+            )
+        elif complete:
+            problems.error(place, f"no op {key!r} to override{hint(key, ops)}")
+    return Library(tuple(ops.values()), library.descriptions)
+
+
+def apply(op: Op, override: Override, problems: Problems) -> Op:
+    op = _forget_earlier_renames(op, override)
+    changes = _changes(op, override)
+    for key in MEMBER_KEYS:
+        if key in override:
+            changes[key] = _merge_members(op, key, override[key], problems)
+    prefix, suffix = (changes.pop(key, "") for key in _AFFIXES)
+    paragraphs = prefix, changes.get("description", op.description), suffix
+    changes["description"] = "\n\n".join(filter(None, paragraphs))
+    op = replace(op, **changes)
+    if "arg_order" in override:
+        check_arg_order(op, problems)
+    return op
+
+
+def _changes(old: Op | Member, override: Override) -> dict[str, Any]:
+    changes = {key: value for key, value in override.items() if key not in _SELECTORS}
+    places = {key: p for key, p in override["places"].items() if key in changes}
+    return {**changes, "places": {**old.places, **places}}
+
+
+def _merge_members(
+    op: Op, key: str, overrides: Iterable[Override], problems: Problems
+) -> tuple[Member, ...]:
+    members: dict[str, Member] = {member.name: member for member in getattr(op, key)}
+    for override in overrides:
+        name = override["name"]
+        member = members.get(name)
+        if member is None:
+            renamed = {m.rename_to: m.name for m in members.values() if m.rename_to}
+            message = (
+                f"{op.name} has no {key[:-1]} {name!r}{hint(name, members, renamed)}"
+            )
+            problems.error(override["places"].get("name"), message)
+            continue
+        changes = _changes(member, override)
+        node = changes.pop("default", None)
+        member = replace(member, **changes)
+        if node is not None and isinstance(member, Attr) and member.type is not BROKEN:
+            try:
+                default = values.default(node, member.type, member.optional)
+                member = replace(member, default=default)
+                check_default(member, problems)
+            except values.Invalid as invalid:
+                problems.error(invalid.node, f"default of {name!r}: {invalid.message}")
+        members[name] = member
+    return tuple(members.values())
+
+
+def _forget_earlier_renames(op: Op, override: Mapping[str, Any]) -> Op:
+    """Turns a name that is about to go back into the engine's, which docs follow."""
+    engine_names = {member.name for key in MEMBER_KEYS for member in getattr(op, key)}
+    outdated = {
+        member.rename_to: member.name
+        for key in MEMBER_KEYS
+        for change in override.get(key, ())
+        for member in getattr(op, key)
+        if "rename_to" in change and change["name"] == member.name
+        if member.rename_to and member.rename_to not in engine_names
+    }
+    return (
+        op.with_texts(lambda text: rename_in_text(text, outdated)) if outdated else op
+    )

@@ -1,0 +1,68 @@
+"""Reads mappings by the format's description, carrying on after each mistake."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..diagnostics import Problems
+from . import values
+from .format import TYPED, Many, Record, Scalar
+from .nodes import Node
+
+Fields = dict[str, Any]
+"""The keys that were set and valid, and under `places` where each one stands."""
+
+
+def read_record(node: Node, record: Record, problems: Problems) -> Fields | None:
+    """None if so much is wrong that it has no name."""
+    given = node.value
+    if record.shorthand and type(given) is str:
+        given = {"name": node}
+    if type(given) is not dict:
+        wanted = (
+            f"{record.title}: a mapping with keys such as {next(iter(record.keys))!r}"
+        )
+        if not record.required:
+            wanted = "a mapping with the key 'ops' or 'overrides'"
+        problems.error(node, values.unexpected(node, wanted).message)
+        return None
+    fields: Fields = {}
+    suggested = ""
+    for name, child in given.items():
+        key = record.keys.get(name)
+        if key is None:
+            message = _unknown_key(name, record)
+            problems.error(node.keys[name], message)
+            suggested += message.partition("did you mean")[2]
+        elif not child.is_null or name in record.required or key.form is TYPED:
+            try:
+                fields[name] = _read(child, key.form, problems)
+            except values.Invalid as invalid:
+                problems.error(invalid.node, f"{name}: {invalid.message}")
+    for name in record.required:
+        if name not in given and repr(name) not in suggested:
+            problems.error(node, f"{record.title} needs {name!r}")
+    if record.required and "name" not in fields:
+        return None
+    fields["places"] = {name: given[name] for name in fields}
+    return fields
+
+
+def _unknown_key(name: str, record: Record) -> str:
+    if name in record.fixed:
+        return (
+            f"{name!r} is a fact about the engine's op, so an override cannot change it"
+        )
+    if name[0:1].isspace() or "\xa0" in name:
+        return f"the key {name!r} holds a no-break space; use plain spaces"
+    return f"unknown key {name!r} in {record.title}{record.hint(name)}"
+
+
+def _read(node: Node, form: Scalar | Many, problems: Problems) -> Any:
+    if isinstance(form, Scalar):
+        return form.read(node)
+    nodes = values.items(node, "a list, each item after '- ' or inside [...]")
+    if isinstance(form.item, Scalar):
+        return tuple(map(form.item.read, nodes))
+    records = [read_record(item, form.item, problems) for item in nodes]
+    return tuple(record for record in records if record is not None)

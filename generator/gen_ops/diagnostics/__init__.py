@@ -1,0 +1,23 @@
+"""Places in users' files, the problems found there, and near-miss hints."""
+
+from .paths import display, on_disk, real
+from .places import Place, Source
+from .problems import NOT_UNICODE, GenOpsError, Problem, Problems, failure, text_of
+from .wording import hint, plural, printable
+
+__all__ = [
+    "NOT_UNICODE",
+    "GenOpsError",
+    "Place",
+    "Problem",
+    "Problems",
+    "Source",
+    "display",
+    "failure",
+    "hint",
+    "on_disk",
+    "plural",
+    "printable",
+    "real",
+    "text_of",
+]

@@ -1,0 +1,5 @@
+"""NumPy has no description of its ops to import."""
+
+from ..engine import Engine
+
+engine = Engine(backend="numpy")

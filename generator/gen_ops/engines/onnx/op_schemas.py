@@ -1,0 +1,185 @@
+"""An OpSchema, of onnx or of onnxruntime, as an op."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from dataclasses import replace
+from typing import Any
+
+import onnx
+
+from ...backends.onnx.protos import ATTRIBUTE_TYPES, DTYPES
+from ...model import (
+    KINDS,
+    AnyDType,
+    Arg,
+    ArgType,
+    Attr,
+    DType,
+    FromAttr,
+    ListOf,
+    Op,
+    TensorValue,
+    tidy,
+)
+from ...model.names import claim
+from ...runtime.specs.dtypes import FAMILY, parse_dtype
+from ..importing import Unsupported, plain_value
+from .pythonic import pythonic
+
+_ATTR_TYPES = {
+    getattr(onnx.AttributeProto, stored + plural): (
+        ListOf(KINDS[kind]) if plural else KINDS[kind]
+    )
+    for kind, stored in ATTRIBUTE_TYPES.items()
+    for plural in ("", "S")
+}
+_TYPE = KINDS["type"]
+# Schemas call these ints, but each is a dtype: that of the op's output.
+_DTYPE_ATTRS = ("to", "dtype", "output_dtype", "output_datatype")
+_FIRST_SENTENCE = re.compile(r"(.+?(?<!e\.g)(?<!i\.e)\.)(?:\s+(?=[A-Z])|$)", re.DOTALL)
+
+
+def convert(schema: Any, version: int) -> Op:
+    types = _Types(schema)
+    inputs = tuple(types.input(formal) for formal in schema.inputs)
+    # Schemas keep no order. The alphabet's would put If's else before its then.
+    names = sorted(schema.attributes, key=lambda name: (name != "then_branch", name))
+    attrs = [_attr(schema.attributes[name]) for name in names]
+    outputs = [types.output(formal) for formal in schema.outputs]
+    for index, attr in enumerate(attrs):
+        if attr.name in _DTYPE_ATTRS and attr.type is KINDS["int"] and schema.outputs:
+            attrs[index] = _as_dtype(attr)
+            if (
+                len(outputs) == 1
+                and outputs[0].type == AnyDType()
+                and not attrs[index].optional
+            ):
+                outputs[0] = replace(outputs[0], type=FromAttr(attr.name))
+                allowed = types.allowed(schema.outputs[0])
+                attrs[index] = replace(attrs[index], allowed=allowed)
+    summary, description = _split_doc(_text(schema.doc))
+    deprecated = (
+        f"ONNX dropped it in opset {schema.since_version}." if schema.deprecated else ""
+    )
+    op = Op(
+        name=schema.name,
+        domain=schema.domain,
+        version=version,
+        summary=summary,
+        description=description,
+        deprecated=deprecated,
+        inputs=inputs,
+        outputs=tuple(outputs),
+        attrs=(*attrs, *types.attrs.values()),
+    )
+    return pythonic(op)
+
+
+def _text(text: str | None) -> str:
+    return tidy(inspect.cleandoc(text or ""))
+
+
+def _split_doc(doc: str) -> tuple[str, str]:
+    paragraph, gap, rest = doc.partition("\n\n")
+    sentence = _FIRST_SENTENCE.match(paragraph)
+    summary = sentence[1] if sentence else paragraph
+    if "```" in summary or re.search(r"\n\s*[-*|]", summary):
+        return "", doc
+    after = paragraph[sentence.end() :] if sentence else ""
+    return " ".join(summary.split()), tidy(after + gap + rest)
+
+
+def _field(formal: Any, in_onnx: str, in_onnxruntime: str) -> Any:
+    return getattr(formal, in_onnx if hasattr(formal, in_onnx) else in_onnxruntime)
+
+
+class _Types:
+    """Makes a type attr of each type parameter that an input determines."""
+
+    def __init__(self, schema: Any) -> None:
+        self._constraints = {
+            c.type_param_str: c.allowed_type_strs for c in schema.type_constraints
+        }
+        self._taken = set(schema.attributes)
+        self.attrs: dict[tuple[str, bool], Attr] = {}
+
+    def allowed(self, formal: Any) -> tuple[str, ...]:
+        parameter = _field(formal, "type_str", "typeStr")
+        names = []
+        for written in self._constraints.get(parameter, [parameter]):
+            name = parse_dtype(written)
+            if name is None:
+                raise Unsupported(
+                    f"{formal.name!r} has the type {written}, which gen-ops does not know"
+                )
+            names.append(name)
+        order = list(FAMILY)
+        # Sorted, as some schemas list them in an order that varies from run to run.
+        return tuple(
+            sorted(
+                set(names),
+                key=lambda n: (order.index(n) if n in FAMILY else len(order), n),
+            )
+        )
+
+    def _parameter(self, formal: Any) -> tuple[str, bool]:
+        is_variadic = formal.option.name == "Variadic"
+        is_mixed = is_variadic and not _field(formal, "is_homogeneous", "isHomogeneous")
+        return _field(formal, "type_str", "typeStr"), is_mixed
+
+    def input(self, formal: Any) -> Arg:
+        allowed, (parameter, is_mixed) = self.allowed(formal), self._parameter(formal)
+        if len(allowed) == 1:
+            return _arg(formal, DType(allowed[0]))
+        if (parameter, is_mixed) not in self.attrs:
+            name, kind = claim(parameter, self._taken), (
+                ListOf(_TYPE) if is_mixed else _TYPE
+            )
+            self.attrs[parameter, is_mixed] = Attr(
+                name=name, type=kind, allowed=allowed or None
+            )
+        arg = _arg(formal, FromAttr(self.attrs[parameter, is_mixed].name))
+        return replace(arg, variadic=False) if is_mixed else arg
+
+    def output(self, formal: Any) -> Arg:
+        allowed, (parameter, is_mixed) = self.allowed(formal), self._parameter(formal)
+        if len(allowed) == 1:
+            return _arg(formal, DType(allowed[0]))
+        attr = None if is_mixed else self.attrs.get((parameter, False))
+        return _arg(formal, FromAttr(attr.name) if attr else AnyDType())
+
+
+def _arg(formal: Any, arg_type: ArgType) -> Arg:
+    return Arg(
+        name=formal.name,
+        type=arg_type,
+        optional=formal.option.name == "Optional",
+        variadic=formal.option.name == "Variadic",
+        description=_text(formal.description),
+    )
+
+
+def _attr(schema: Any) -> Attr:
+    attr_type = _ATTR_TYPES.get(int(schema.type))
+    if attr_type is None:
+        raise Unsupported(f"attr {schema.name!r} has the unknown type {schema.type}")
+    attr = Attr(name=schema.name, type=attr_type, description=_text(schema.description))
+    default = onnx.AttributeProto.FromString(schema._default_value)
+    if default.type == onnx.AttributeProto.UNDEFINED:
+        return replace(attr, optional=not schema.required)
+    value = onnx.helper.get_attribute_value(default)
+    if isinstance(value, onnx.TensorProto):
+        array = onnx.numpy_helper.to_array(value)
+        value = TensorValue(
+            DTYPES[value.data_type], array.shape, tuple(array.ravel().tolist())
+        )
+    return replace(attr, default=plain_value(value))
+
+
+def _as_dtype(attr: Attr) -> Attr:
+    if attr.has_default and attr.default in DTYPES:
+        return replace(attr, type=_TYPE, default=DTYPES[attr.default])
+    unset = Attr(name=attr.name, type=_TYPE, description=attr.description)
+    return replace(unset, optional=attr.optional or attr.has_default)

@@ -1,0 +1,48 @@
+"""TensorFlow, with its custom op libraries."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..engine import Engine, Importer, ImportRequest, Option
+from ..importing import needing_extra
+
+
+def _read(request: ImportRequest) -> Iterable[Mapping[str, Any]]:
+    request.progress("loading TensorFlow")
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")  # which announces itself
+    with needing_extra("tensorflow"):
+        from .importer import import_modules
+    return import_modules(request)
+
+
+_OPTIONS = (
+    Option(
+        name="sources",
+        flag="SOURCE",
+        type=Path,
+        many=True,
+        help="an op library or an OpList (default: the installed TensorFlow's ops)",
+    ),
+    Option(
+        name="api-defs",
+        type=Path,
+        many=True,
+        metavar="DIR",
+        help="api_def_*.pbtxt files to apply, of which later ones win",
+    ),
+)
+
+engine = Engine(
+    backend="tensorflow",
+    importer=Importer(
+        read=_read,
+        options=_OPTIONS,
+        summary="import TensorFlow ops",
+        example="kernels.so -o opdefs",
+    ),
+    direct_calls=True,
+    no_output="{Operation} | None",
+)

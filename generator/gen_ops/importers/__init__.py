@@ -1,1 +1,0 @@
-"""Turns an engine's own description of its ops into YAML."""

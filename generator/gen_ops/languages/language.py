@@ -1,0 +1,58 @@
+"""The one object that stands for a language."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..diagnostics import Problems, Source
+from ..engines.engine import Engine, Option
+
+if TYPE_CHECKING:
+    from ..model import Library
+
+
+class ToolSettings(NamedTuple):
+    """A `[tool.NAME]` table, and the file that has it."""
+
+    source: Source
+    values: Mapping[str, Any]
+
+
+class Job(NamedTuple):
+    """All that shapes an output besides its ops."""
+
+    engine: Engine
+    options: Mapping[str, Any] = {}
+    """The values of the languages' options that were set, by name."""
+    templates: Mapping[str, Source] = {}
+    """The user's own, by relative name."""
+    formatter_settings: ToolSettings | None = None
+    memo: Mapping[str, str] = {}
+    """What the last run chose to remember."""
+
+
+class Generated(NamedTuple):
+    files: Mapping[str, str]
+    """The text of each file by its path, without the header."""
+    op_count: int
+    memo: Mapping[str, str] = {}
+
+
+class Language(NamedTuple):
+    """A run with nothing to do loads each one, so `generate` imports what it needs."""
+
+    generate: Callable[[Library, Job, Problems], Generated]
+    """Adds its own errors to those of earlier stages, and raises them before it renders."""
+    header: str
+    """The first line of each file, by which gen-ops knows it for its own."""
+    suffixes: tuple[str, ...]
+    anchor: str
+    """A file that every output has at its top, and no folder within one."""
+    main_file: str
+    """The file that stands for the output in a depfile."""
+    options: Sequence[Option] = ()
+    formatter: str | None = None
+    """The distribution that formats the code, whose `[tool.NAME]` table applies."""
+    compiled: Sequence[str] = ()
+    """Patterns, beside a file and with its `{stem}`, for what is compiled from it."""

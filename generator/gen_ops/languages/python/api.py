@@ -1,0 +1,170 @@
+"""Which function lives in which module, under what name."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from ...diagnostics import Place, Problems
+from ...model import Endpoint, Library, Op
+from ...model.names import claim
+from . import names
+from .signatures import Signature, signature
+from .style import Style
+
+ENGINE_MODULE = "_engine"
+STANDALONE_PACKAGE = "gen_ops"
+_MAX_FILE_NAME_BYTES = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One name under which an op can be called."""
+
+    op: Op
+    signature: Signature
+    module: str
+    name: str
+    written: str
+    """The name as the definition has it."""
+    deprecated: bool
+    place: Place | None
+
+    @property
+    def path(self) -> str:
+        return f"{self.module}.{self.name}"
+
+    @property
+    def hidden(self) -> bool:
+        return self.op.visibility == "hidden"
+
+
+@dataclass(frozen=True, slots=True)
+class Api:
+    ops: Mapping[str, tuple[Entry, ...]]
+    """By op key: the op's function, then its aliases. Skipped ops are absent."""
+    modules: Mapping[str, tuple[Entry, ...]]
+    """Sorted by name; with every parent package, and the root as ``""``."""
+    descriptions: Mapping[str, str]
+
+    def submodules(self, module: str) -> list[str]:
+        parts = (name.rpartition(".") for name in self.modules if name)
+        return [child for parent, _, child in parts if parent == module]
+
+
+def build_api(library: Library, style: Style, problems: Problems) -> Api:
+    wanted = [
+        entry
+        for op in library.ops
+        if op.visibility != "skip"
+        for entry in _entries(op, signature(op, style))
+    ]
+    ops: dict[str, list[Entry]] = {}
+    modules: dict[str, list[Entry]] = {"": []}
+    first_use: dict[str, Entry] = {}
+    for entry in _settle_clashes(wanted, problems):
+        ops.setdefault(entry.op.key, []).append(entry)
+        modules.setdefault(entry.module, []).append(entry)
+        module = entry.module
+        while module and module not in first_use:
+            first_use[module] = entry
+            modules.setdefault(module, [])
+            module = module.rpartition(".")[0]
+    _check_modules(first_use, modules, style.standalone, problems)
+    descriptions = {
+        names.module_name(k): text for k, text in library.descriptions.items()
+    }
+    return Api(
+        {key: tuple(entries) for key, entries in ops.items()},
+        {name: tuple(modules[name]) for name in sorted(modules)},
+        descriptions,
+    )
+
+
+def _entries(op: Op, parameters: Signature) -> list[Entry]:
+    entries = []
+    for endpoint in op.endpoints or (Endpoint(name=op.name, places=op.places),):
+        module, _, written = (
+            endpoint.name.rpartition(".") if op.endpoints else ("", "", op.name)
+        )
+        entries.append(
+            Entry(
+                op,
+                parameters,
+                names.module_name(module or op.module),
+                names.function_name(written, op.visibility == "hidden"),
+                written,
+                endpoint.deprecated or bool(op.deprecated),
+                endpoint.place(),
+            )
+        )
+    return entries
+
+
+def _settle_clashes(entries: list[Entry], problems: Problems) -> list[Entry]:
+    owners: dict[str, Entry] = {}
+    for entry in sorted(entries, key=lambda entry: entry.deprecated):
+        owners.setdefault(entry.path, entry)
+    taken = set(owners)
+    yielded: dict[str, Entry] = {}
+    settled = []
+    for entry in entries:
+        owner = owners[entry.path]
+        if owner is entry:
+            settled.append(entry)
+        elif owner.op is entry.op:
+            message = (
+                f"two endpoints of {entry.op.key} are both {entry.path}; remove one"
+            )
+            problems.error(entry.place, message, owner.place)
+        elif entry.deprecated and not owner.deprecated and entry.path not in yielded:
+            yielded[entry.path] = entry
+            name = claim(entry.path, taken).rpartition(".")[2]
+            message = f"{entry.op.key} is deprecated, so it is {name} and {owner.op.key} is {owner.name}"
+            problems.warn(entry.place, message)
+            settled.append(replace(entry, name=name))
+        else:
+            rival = yielded.get(entry.path, owner) if entry.deprecated else owner
+            problems.error(
+                entry.place,
+                f"{rival.op.key} and {entry.op.key} would both be {entry.path}; give one "
+                "other 'endpoints', or another 'visibility'",
+                rival.place,
+            )
+    return settled
+
+
+def _module_place(entry: Entry) -> Place | None:
+    in_own_module = entry.module == names.module_name(entry.op.module)
+    return entry.op.place("module") if in_own_module else entry.place
+
+
+def _check_modules(
+    first_use: Mapping[str, Entry],
+    modules: Mapping[str, list[Entry]],
+    standalone: bool,
+    problems: Problems,
+) -> None:
+    reserved = (ENGINE_MODULE, STANDALONE_PACKAGE) if standalone else (ENGINE_MODULE,)
+    folded: dict[str, str] = {}
+    for module, entry in first_use.items():
+        place = _module_place(entry)
+        parent, _, own = module.rpartition(".")
+        twin = folded.setdefault(module.casefold(), module)
+        if twin != module:
+            problems.error(
+                place,
+                f"modules {twin} and {module} differ only in letter case, "
+                "so some file systems would make them one file",
+                _module_place(first_use[twin]),
+            )
+        if module.casefold() in reserved:
+            problems.error(
+                place, f"the module name {module} is needed by gen-ops itself"
+            )
+        if len(own.encode()) > _MAX_FILE_NAME_BYTES:
+            problems.error(place, "this module's name is too long for a file name")
+        for function in modules[parent]:
+            if function.name == own:
+                message = f"{module} would be both a module and a function"
+                problems.error(place, message, function.place)

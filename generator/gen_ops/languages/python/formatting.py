@@ -1,0 +1,118 @@
+"""Makes rendered code a fixed point of black, running black only where it could matter.
+
+Black takes ten times as long as everything else together, and views already lay code
+out as it would.
+"""
+
+from __future__ import annotations
+
+import ast
+import hashlib
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ...diagnostics import failure
+from ..templates import CUT
+from .style import DEFAULT_WIDTH
+
+if TYPE_CHECKING:
+    import black
+
+_DOCSTRING = re.compile(r'^ *r?""".*?(?<!\\)"""$', re.MULTILINE | re.DOTALL)
+# Black has its own ways with long lines, wide characters, escapes and quotes, and
+# leaves alone a line that is one string.
+_DOUBTFUL = re.compile(rf'^(?! *"[^"]*",?$).{{{DEFAULT_WIDTH + 1}}}', re.MULTILINE)
+
+
+class Formatter:
+    """`known` holds earlier results by content; `used` gathers those of this run."""
+
+    def __init__(self, settings: Mapping[str, Any], known: Mapping[str, str]) -> None:
+        self._settings = settings
+        self._known = known
+        self.used: dict[str, str] = {}
+
+    def pieces(self, rendered: str) -> str:
+        """Formats the output of the built-in templates."""
+        return "\n\n".join(
+            self.whole(piece) if _is_doubtful(piece) else self.clean(piece)
+            for piece in _split(rendered)
+        )
+
+    def custom(self, rendered: str) -> str:
+        """Formats the output of users' templates; by piece, so an edit costs only one."""
+        parts = _split(rendered)
+        if all(_stands_alone(piece, piece is parts[0]) for piece in parts):
+            return "\n\n".join(map(self.whole, parts))
+        return self.whole(joined(rendered))
+
+    def clean(self, code: str) -> str:
+        """Formats code that black's default settings would leave alone."""
+        return self.whole(code) if self._settings else code
+
+    def whole(self, code: str) -> str:
+        key = hashlib.sha256(code.encode()).hexdigest()
+        if key not in self.used:
+            self.used[key] = self._known.get(key) or self._black(code)
+        return self.used[key]
+
+    def _black(self, code: str) -> str:
+        import black
+
+        return black.format_str(code, mode=self._mode)
+
+    @cached_property
+    def _mode(self) -> black.Mode:
+        import black
+        from black.mode import Preview, TargetVersion
+
+        option = self._settings.get
+        try:
+            versions = option("target-version") or ["py311"]
+            return black.Mode(
+                target_versions={TargetVersion[v.upper()] for v in versions},
+                line_length=option("line-length", DEFAULT_WIDTH),
+                string_normalization=not option("skip-string-normalization"),
+                magic_trailing_comma=not option("skip-magic-trailing-comma"),
+                preview=bool(option("preview")),
+                unstable=bool(option("unstable")),
+                enabled_features={
+                    Preview[f] for f in option("enable-unstable-feature", ())
+                },
+            )
+        except KeyError as error:
+            raise failure(
+                f"[tool.black]: this version of black does not know {error}"
+            ) from None
+
+
+def joined(rendered: str) -> str:
+    return "\n\n".join(_split(rendered))
+
+
+def _split(rendered: str) -> list[str]:
+    return [piece.strip("\n") + "\n" for piece in rendered.split(CUT) if piece.strip()]
+
+
+def _stands_alone(piece: str, is_first: bool) -> bool:
+    """Whether black treats a piece as it would among the others, two blank lines apart."""
+    try:
+        body = ast.parse(piece).body
+    except SyntaxError:
+        return False
+    # It has rules for the lines after imports and docstrings, and switches in comments.
+    return (
+        bool(body)
+        and not isinstance(body[-1], (ast.Import, ast.ImportFrom, ast.Expr))
+        and (is_first or not isinstance(body[0], ast.Expr))
+        and re.search(r"# *(fmt|yapf):", piece) is None
+    )
+
+
+def _is_doubtful(piece: str) -> bool:
+    code = _DOCSTRING.sub("", piece)
+    if not code.isascii() or "\\" in code:
+        return True
+    return _DOUBTFUL.search(code) is not None

@@ -1,0 +1,145 @@
+"""The names that one module uses itself, kept clear of those its ops want."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from ...model.names import claim
+from .api import ENGINE_MODULE
+from .layout import Brackets, lay_out
+
+_BUILTINS = frozenset(
+    ("bool", "bytes", "complex", "float", "int", "list", "object", "str")
+)
+_STANDARD = {
+    "annotations": "__future__",
+    "Callable": "collections.abc",
+    "Sequence": "collections.abc",
+    "inf": "math",
+    "nan": "math",
+    "Literal": "typing",
+    "NamedTuple": "typing",
+    "TYPE_CHECKING": "typing",
+}
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
+Import = tuple[str, str, str]
+"""A module, a name in it, and what it is called here."""
+
+
+class Scope:
+    """`shadows` hide a name from annotations; `parameters` hide it from bodies only."""
+
+    def __init__(
+        self, depth: int, shadows: Iterable[str], parameters: Iterable[str]
+    ) -> None:
+        self._engine = "." * depth + ENGINE_MODULE
+        self._shadows = frozenset(shadows)
+        self._taken = {*self._shadows, *parameters}
+        self._spellings: dict[str, str] = {}
+        self._filled: dict[str, str] = {}
+        self._imports: list[Import] = []
+        self._builtins: str | None = None
+
+    def claim(self, name: str) -> str:
+        """A free name for something that the module defines."""
+        return claim(name, self._taken)
+
+    def unused(self, name: str) -> str:
+        """A name for a local variable, which hides nothing and no parameter has."""
+        while name in self._taken:
+            name += "_"
+        return name
+
+    def spell(self, name: str) -> str:
+        """How to say a builtin, or a name that the module then imports."""
+        if name not in self._spellings:
+            self._spellings[name] = self._choose(name)
+        return self._spellings[name]
+
+    def fill(self, annotation: str) -> str:
+        """Spells each `{name}` in an annotation."""
+        if annotation not in self._filled:
+            filled = _PLACEHOLDER.sub(lambda match: self.spell(match[1]), annotation)
+            self._filled[annotation] = filled
+        return self._filled[annotation]
+
+    def _choose(self, name: str) -> str:
+        if name not in _BUILTINS:
+            local = self.claim(name)
+            self._imports.append((_STANDARD.get(name, self._engine), name, local))
+            return local
+        if name not in self._shadows:
+            return name
+        self._builtins = self._builtins or self.claim("builtins")
+        return f"{self._builtins}.{name}"
+
+    def imports(self, width: int) -> list[str]:
+        """Sections of import statements, for every name spelt so far."""
+        future = [i for i in self._imports if i[0] == "__future__"]
+        local = [i for i in self._imports if i[0] == self._engine]
+        standard = from_imports(set(self._imports) - {*future, *local}, width)
+        if self._builtins:
+            standard.insert(0, f"import {_aliased('builtins', self._builtins)}")
+        sections = from_imports(future, width), standard, from_imports(local, width)
+        return ["\n".join(section) for section in sections if section]
+
+
+def backend_names(annotations: Iterable[str]) -> set[str]:
+    """The names in braces that neither Python nor its library has."""
+    found = {name for text in annotations for name in _PLACEHOLDER.findall(text)}
+    return found - _BUILTINS - _STANDARD.keys()
+
+
+def _aliased(name: str, local: str) -> str:
+    return name if name == local else f"{name} as {local}"
+
+
+def _natural(text: str) -> list[Any]:
+    """Orders `a2` before `a10`, and digits among other characters as ASCII does."""
+    return [
+        (
+            ("0", 0 if run[0] == "0" else len(run), run)
+            if run[0] in "0123456789"
+            else (run, 0, "")
+        )
+        for run in re.findall(r"[0-9]+|.", text)
+    ]
+
+
+def _rank(name: str) -> int:
+    return 0 if len(name) > 1 and name.isupper() else 1 if name[0].isupper() else 2
+
+
+def export_order(name: str) -> tuple[Any, ...]:
+    """The order that linters expect of `__all__`."""
+    return _rank(name), _natural(name)
+
+
+def _member_order(name: str) -> tuple[Any, ...]:
+    return _rank(name), _natural(name.lower()), _natural(name)
+
+
+def from_imports(imports: Iterable[Import], width: int, indent: str = "") -> list[str]:
+    """`from` statements, grouped and ordered as isort would."""
+    statements: dict[tuple[str, str], list[str]] = {}
+    for module, name, local in sorted(
+        imports, key=lambda i: (_member_order(i[1]), i[2])
+    ):
+        statement = statements.setdefault((module, "" if name == local else local), [])
+        statement.append(_aliased(name, local))
+
+    def module_order(key: tuple[str, str]) -> tuple[Any, ...]:
+        name = key[0].lstrip(".")
+        return len(name) - len(key[0]), _natural(name.lower()), _natural(name)
+
+    lines = []
+    for key in sorted(statements, key=module_order):
+        head, members = f"from {key[0]} import ", statements[key]
+        line = f"{indent}{head}{', '.join(members)}"
+        if len(line) > width:  # no width: the brackets exist only to be split
+            line = lay_out(Brackets(head + "(", members, ")"), 0, indent)
+        lines.append(line)
+    return lines

@@ -1,0 +1,60 @@
+"""What shapes the Python code besides the ops."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ...diagnostics import failure
+from ...engines.engine import Engine
+from ..language import Job, ToolSettings
+
+DEFAULT_WIDTH = 88
+
+_BLACK_SETTINGS: dict[str, tuple[type, str]] = {
+    "line-length": (int, "a number"),
+    "target-version": (list, "a list of strings"),
+    "skip-string-normalization": (bool, "true or false"),
+    "skip-magic-trailing-comma": (bool, "true or false"),
+    "preview": (bool, "true or false"),
+    "unstable": (bool, "true or false"),
+    "enable-unstable-feature": (list, "a list of strings"),
+}
+
+
+class Style(NamedTuple):
+    engine: Engine
+    libraries: tuple[str, ...]
+    positional_attrs: bool
+    node_names: bool
+    standalone: bool
+    black: Mapping[str, Any]
+    width: int
+
+
+def style_of(job: Job) -> Style:
+    option = job.options.get
+    black = _black_settings(job.formatter_settings) if job.formatter_settings else {}
+    return Style(
+        engine=job.engine,
+        libraries=option("libraries", ()),
+        positional_attrs=option("positional-attrs", False),
+        node_names=job.engine.node_names,
+        standalone=option("standalone", False),
+        black=black,
+        width=black.get("line-length", DEFAULT_WIDTH),
+    )
+
+
+def _black_settings(table: ToolSettings) -> dict[str, Any]:
+    given = {key.replace("_", "-"): value for key, value in table.values.items()}
+    settings = {key: given[key] for key in _BLACK_SETTINGS if key in given}
+    if str(settings.get("line-length")).isdecimal():
+        settings["line-length"] = int(settings["line-length"])
+    for key, value in settings.items():
+        kind, noun = _BLACK_SETTINGS[key]
+        items = value if type(value) is list else ()
+        if type(value) is not kind or not all(isinstance(item, str) for item in items):
+            place = table.source.find(key.replace("-", "[-_]"))
+            raise failure(f"black's {key} must be {noun}", place)
+    return settings

@@ -1,0 +1,49 @@
+"""Helpers on names that no language owns."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+# The one Unicode version that every Python has, so that names do not depend on which.
+_UNICODE = unicodedata.ucd_3_2_0
+_WORD_CATEGORIES = frozenset(("Lu", "Ll", "Lt", "Lm", "Lo", "Nl", "Mn", "Mc", "Nd"))
+
+
+def is_word_character(character: str) -> bool:
+    """Whether Unicode lets a character stand inside an identifier."""
+    return (
+        character == "_"
+        or _UNICODE.category(character) in _WORD_CATEGORIES
+        and f"a{character}".isidentifier()
+    )
+
+
+def snake_case(name: str) -> str:
+    """An underscore goes before an inner capital next to a lower-case letter."""
+    letters = []
+    for index, letter in enumerate(name):
+        if index and letter.isupper():
+            before, after = name[index - 1], name[index + 1 : index + 2]
+            if (before.islower() or after.islower()) and is_word_character(before):
+                letters.append("_")
+        letters.append(letter)
+    return "".join(letters).lower()
+
+
+def claim(name: str, taken: set[str]) -> str:
+    """Adds `_` until the name is free, and takes it."""
+    while name in taken:
+        name += "_"
+    taken.add(name)
+    return name
+
+
+def distinct(wanted: Sequence[str], usable: Iterable[str]) -> list[str]:
+    """Makes the `usable` forms of names differ. Those that needed no change go first."""
+    names = list(usable)
+    keepers: dict[str, int] = {}
+    for index in sorted(range(len(names)), key=lambda i: names[i] != wanted[i]):
+        keepers.setdefault(names[index], index)
+    taken = set(keepers)
+    return [n if keepers[n] == i else claim(n, taken) for i, n in enumerate(names)]

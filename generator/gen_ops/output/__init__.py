@@ -1,0 +1,1 @@
+"""Writing files: safely, one run at a time, and only when something has changed."""

@@ -1,0 +1,22 @@
+"""Makes two runs take turns in one output folder."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    import filelock  # slow, and a run with nothing to write needs no lock
+
+    path = folder / ".gen-ops.lock"
+    with filelock.FileLock(path):
+        try:
+            yield
+        finally:
+            # While it is held, so that a run that waits for it notices and starts anew.
+            # Windows refuses, and there filelock removes it on release.
+            with contextlib.suppress(OSError):
+                path.unlink()

@@ -1,0 +1,40 @@
+"""Generates during a hatchling build: `[tool.hatch.build.hooks.gen-ops]`."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from hatchling.plugin import hookimpl
+
+from ..diagnostics import GenOpsError
+from .pipeline import plan
+from .settings import Target, find_project
+
+
+class GenOpsHook(BuildHookInterface):  # type: ignore[type-arg]
+    PLUGIN_NAME = "gen-ops"
+
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        try:
+            # No cache: builds often run in a fresh folder that is never seen again.
+            targets = find_project(Path(self.root)).targets or (Target(),)
+            reports = [
+                finish(False) for finish in [plan(t, cache=False) for t in targets]
+            ]
+        except GenOpsError as error:
+            raise SystemExit(str(error)) from None
+        for report in reports:
+            for warning in report.warnings:
+                self.app.display_warning(warning)
+            # Hatchling leaves git-ignored files out unless they are named as artifacts.
+            folder = Path(os.path.relpath(report.output, self.root)).as_posix()
+            files = (*report.written, *report.unchanged)
+            build_data["artifacts"] += [f"/{folder}/{name}" for name in files]
+
+
+@hookimpl
+def hatch_register_build_hook() -> type[GenOpsHook]:
+    return GenOpsHook

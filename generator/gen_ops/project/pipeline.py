@@ -1,0 +1,158 @@
+"""One run of the generator, from files to files."""
+
+from __future__ import annotations
+
+import importlib.metadata
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import gen_ops_templates
+
+from ..definitions.files import find_definitions, read_definitions, read_source, walk
+from ..diagnostics import Problems, Source, display, failure, real
+from ..engines.registry import find_engine
+from ..languages import languages
+from ..languages.language import Generated, Job, Language
+from ..output import cache as memories
+from ..output.writer import (
+    Kind,
+    Report,
+    owned_files,
+    refuse_foreign,
+    synchronise,
+    with_header,
+)
+from .settings import Target, tool_settings
+
+StrPath = str | os.PathLike[str]
+
+
+def generate(
+    paths: StrPath | Iterable[StrPath],
+    output: StrPath,
+    *,
+    backend: str | None = None,
+    libraries: Iterable[str] = (),
+    positional_attrs: bool = False,
+    templates: StrPath | None = None,
+    standalone: bool = False,
+    check: bool = False,
+    cache: bool = True,
+) -> Report:
+    """Generates the package `output` from YAML files and folders.
+
+    The keywords are the flags of `gen-ops generate`; `[tool.gen-ops]` is not read. Bad
+    input raises `GenOpsError`, and nothing is written.
+    """
+    listed = [paths] if isinstance(paths, (str, os.PathLike)) else paths
+    options = {
+        "libraries": (
+            (libraries,) if isinstance(libraries, str) else tuple(map(str, libraries))
+        ),
+        "positional-attrs": positional_attrs,
+        "standalone": standalone,
+    }
+    folder = None if templates is None else Path(templates)
+    target = Target(
+        tuple(map(Path, listed)), Path(output), backend, folder, options=options
+    )
+    return plan(target, cache)(check)
+
+
+def plan(target: Target, cache: bool) -> Callable[[bool], Report]:
+    """Does all that can fail on bad input; the result writes, or given True, checks."""
+    output = target.output
+    if output is None or not target.paths:
+        missing = "-o DIR (`output`)" if target.paths else "PATH (`paths`)"
+        raise failure(
+            f"nothing says what to generate: give {missing} on the command line or in "
+            "[tool.gen-ops] of pyproject.toml. `gen-ops init` starts a project."
+        )
+    language, engine = languages()[target.language], find_engine(target.backend)
+    if target.language not in engine.languages:
+        raise failure(f"the backend {target.backend} has no {target.language} form")
+    kind = Kind(language.header, language.suffixes, language.anchor, language.compiled)
+    sources = read_definitions(target.paths)
+    custom = _read_templates(target.templates) if target.templates else {}
+    _, table = tool_settings(language.formatter, output) or (None, None)
+
+    memory = memories.Memory("")
+    if cache:
+        memory = memories.recall(
+            output, _digest_tools(language, table and table.values)
+        )
+    everything = (*sources, *custom.values())
+    inputs = memories.digest(
+        [repr((target, engine)), *(p for s in everything for p in (s.name, s.data))]
+    )
+    if inputs == memory.inputs:
+        present = owned_files(output, kind)
+        if memories.digest_files(present) == memory.outputs:
+            return lambda check: Report(
+                output, (), (), tuple(present), "", memory.warnings, memory.op_count
+            )
+
+    problems = Problems()
+    job = Job(engine, target.options, custom, table, memory.memo or {})
+    files, op_count, memo = _generate(sources, language, job, problems)
+    warnings = tuple(map(str, problems.warnings))
+    refuse_foreign(output, files, kind)
+
+    def finish(check: bool) -> Report:
+        report = synchronise(output, files, kind, check)
+        if cache and not check:
+            outputs = memories.digest_files(
+                {name: with_header(text, kind) for name, text in files.items()}
+            )
+            latest = memory.tools, inputs, outputs, op_count, warnings, memo
+            memories.remember(output, memories.Memory(*latest))
+        return report._replace(warnings=warnings, op_count=op_count)
+
+    return finish
+
+
+def dependencies(target: Target, project_file: Path | None) -> tuple[Path, list[Path]]:
+    """The file that stands for a target's output, and all that it is made from."""
+    output, language = target.output, languages()[target.language]
+    assert output is not None
+    found = find_definitions(target.paths)
+    # A folder's time changes when a file is added to it.
+    found += [
+        folder for path in target.paths if path.is_dir() for folder in walk(path)[0]
+    ]
+    if target.templates:
+        folders, files = walk(target.templates)
+        found += folders + files
+    formatter_file, _ = tool_settings(language.formatter, output) or (None, None)
+    found += filter(None, (project_file, formatter_file))
+    outside = [path for path in found if not real(path).is_relative_to(real(output))]
+    return output / language.main_file, outside
+
+
+def _generate(
+    sources: list[Source], language: Language, job: Job, problems: Problems
+) -> Generated:
+    # Imported only now: loading it takes longer than a run with nothing to do.
+    from ..definitions.reading import read, without_collector
+
+    with without_collector():
+        return language.generate(read(sources, problems).merged, job, problems)
+
+
+def _digest_tools(language: Language, formatter_settings: object) -> str:
+    """Covers gen-ops by content, since an editable install keeps its version."""
+    own = sorted(Path(__file__).parents[1].rglob("*.py"))
+    own += sorted(Path(gen_ops_templates.__file__).parent.glob("*.jinja"))
+    libraries = filter(None, ("jinja2", "markdown-it-py", "pyyaml", language.formatter))
+    versions = map(importlib.metadata.version, libraries)
+    return memories.digest(
+        [repr(formatter_settings), *versions, *map(Path.read_bytes, own)]
+    )
+
+
+def _read_templates(folder: Path) -> dict[str, Source]:
+    files = walk(folder)[1] if folder.is_dir() else []
+    if not files:
+        raise failure(f"{display(folder)} is not a folder with templates in it")
+    return {file.relative_to(folder).as_posix(): read_source(file) for file in files}

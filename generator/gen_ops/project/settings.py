@@ -1,0 +1,202 @@
+"""What to generate: the tables of `pyproject.toml`."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..definitions.files import read_source
+from ..diagnostics import Place, Problems, Source, failure, hint, on_disk, real, text_of
+from ..engines import Option
+from ..engines.registry import backend_problem
+from ..languages import languages
+from ..languages.language import ToolSettings
+
+
+class Target(NamedTuple):
+    """One generated package."""
+
+    paths: tuple[Path, ...] = ()
+    output: Path | None = None
+    backend: str | None = None
+    templates: Path | None = None
+    language: str = "python"
+    options: Mapping[str, Any] = {}
+    """The values of the languages' own options, by name."""
+
+    def with_values(self, values: Mapping[str, Any]) -> Target:
+        """`values` are by the names of `target_options`."""
+        own = {key: value for key, value in values.items() if key in self._fields}
+        others = {key: value for key, value in values.items() if key not in own}
+        return self._replace(**own, options={**self.options, **others})
+
+
+class Project(NamedTuple):
+    file: Path | None = None
+    shared: Target = Target()
+    targets: tuple[Target, ...] = ()
+
+
+_SHARED_OPTIONS = (
+    Option(
+        name="paths",
+        flag="PATH",
+        type=Path,
+        many=True,
+        help="YAML files or folders (default: as [tool.gen-ops] says)",
+    ),
+    Option(name="output", type=Path, metavar="DIR", help="the package's folder"),
+    Option(
+        name="backend",
+        metavar="B",
+        help="an engine's name, such as numpy, or your.module:object",
+    ),
+    Option(
+        name="templates",
+        type=Path,
+        metavar="DIR",
+        help="templates that extend the built-in ones",
+    ),
+)
+_TARGET_HEADER = re.compile(r"\s*\[\[.*gen-ops.*targets")
+_MISTAKEN_FOR = {
+    "sources": "paths",
+    "inputs": "paths",
+    "out": "output",
+    "package": "output",
+}
+_NOUNS = {str: "a string", bool: "true or false", int: "a number"}
+
+
+def target_options() -> dict[str, Option]:
+    """Every setting of a target, which is also a flag of `generate`."""
+    own = (option for language in languages().values() for option in language.options)
+    return {option.name: option for option in (*_SHARED_OPTIONS, *own)}
+
+
+def _project_files(start: Path) -> Iterator[tuple[Path, Source, dict[str, Any]]]:
+    """Each `pyproject.toml` from `start` up to the repository's root, with its tools."""
+    for folder in (start, *start.parents):
+        file = folder / "pyproject.toml"
+        if file.is_file():
+            source = read_source(file)
+            try:
+                tools = tomllib.loads(text_of(source)).get("tool")
+            except tomllib.TOMLDecodeError as error:
+                message, _, where = str(error).partition(" (at ")
+                place = Place(source, *map(int, re.findall(r"\d+", where)))
+                if "\\" in message or "hex" in message:
+                    message += "; write paths with forward slashes"
+                if re.search(b"\r[^\n\0]", source.data):
+                    message = "its lines must end in LF or CRLF, not in CR"
+                message = place.pasting_slip() or message
+                raise failure(f"invalid TOML: {message}", place) from None
+            yield file, source, tools if isinstance(tools, dict) else {}
+        if (folder / ".git").exists():
+            return
+
+
+def _place(source: Source, key: str, start: int) -> Place:
+    """Where `key` is first set after line `start`."""
+    found = Source("", "\n".join(source.lines[start:]).encode()).find(
+        rf"(?<![\w-]){re.escape(key)}[\"']?\s*="
+    )
+    return Place(source, start + found.line, found.column)
+
+
+def find_project(start: Path) -> Project:
+    """The nearest `[tool.gen-ops]` at or above `start`."""
+    for file, source, tools in _project_files(start):
+        if "gen-ops" in tools:
+            return _project(file, source, tools["gen-ops"])
+        for name in tools:
+            if name.lower().replace("_", "").replace("-", "") == "genops":
+                message = f"unknown table [tool.{name}]; did you mean [tool.gen-ops]?"
+                raise failure(message, source.find(re.escape(name)))
+    return Project()
+
+
+def _project(file: Path, source: Source, table: Any) -> Project:
+    rows = table.get("targets", []) if isinstance(table, dict) else None
+    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+        message = (
+            "write [tool.gen-ops] once, and [[tool.gen-ops.targets]] for each target"
+        )
+        raise failure(message, source.find(r"\[.*gen-ops"))
+    problems = Problems()
+    common = {key: value for key, value in table.items() if key != "targets"}
+    top = source.find(r"gen-ops\b.*\]").line
+    starts = [n for n, line in enumerate(source.lines, 1) if _TARGET_HEADER.match(line)]
+
+    def read(base: Target, row: Mapping[str, Any], start: int) -> Target:
+        def refuse(key: str, problem: str) -> None:
+            problems.error(_place(source, key, start), problem)
+
+        return _target(base, row, file.parent, refuse)
+
+    shared = read(Target(), common, top)
+    targets = [read(shared, *pair) for pair in zip(rows, starts + [top] * len(rows))]
+    problems.raise_errors()
+    return Project(file, shared, tuple(targets) or (shared,))
+
+
+def _target(
+    base: Target,
+    table: Mapping[str, Any],
+    folder: Path,
+    refuse: Callable[[str, str], None],
+) -> Target:
+    options, values = target_options(), {}
+    for key, value in table.items():
+        if key not in options:
+            near = hint(key, [*options, "targets"], _MISTAKEN_FOR)
+            refuse(key, f"unknown setting {key!r}{near}")
+        elif (
+            (problem := _value_problem(options[key], value))
+            or key == "backend"
+            and (problem := backend_problem(value))
+        ):
+            refuse(key, problem)
+        else:
+            values[key] = _value(options[key], value, folder)
+    return base.with_values(values)
+
+
+def _items(option: Option, value: Any) -> list[Any]:
+    return value if option.many and isinstance(value, list) else [value]
+
+
+def _value_problem(option: Option, value: Any) -> str | None:
+    kind = str if option.type is Path else option.type
+    items = _items(option, value)
+    if any(type(item) is not kind for item in items):
+        noun = "a list of strings" if option.many else _NOUNS[kind]
+        return f"{option.name} must be {noun}, not {value!r}"
+    if "" in items:
+        return f"{option.name} is empty" + '; for this folder, write "."' * (
+            option.type is Path
+        )
+    if kind is str and re.search("[\0-\x1f]", "".join(items)):
+        return (
+            f"{option.name} holds a control character; write paths with forward slashes"
+        )
+    return None
+
+
+def _value(option: Option, value: Any, folder: Path) -> Any:
+    items = _items(option, value)
+    if option.type is Path:
+        items = [folder / on_disk(item) for item in items]
+    return tuple(items) if option.many else items[0]
+
+
+def tool_settings(tool: str | None, output: Path) -> tuple[Path, ToolSettings] | None:
+    """The `[tool.NAME]` that a formatter would itself find for `output`, and its file."""
+    if tool is not None:
+        for file, source, tools in _project_files(real(output)):
+            if isinstance(tools.get(tool), dict):
+                return file, ToolSettings(source, tools[tool])
+    return None

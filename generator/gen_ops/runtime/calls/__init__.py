@@ -1,0 +1,1 @@
+"""How one call is checked, and how it reaches a backend."""

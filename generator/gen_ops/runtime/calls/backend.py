@@ -1,0 +1,75 @@
+"""What an engine implements."""
+
+from __future__ import annotations
+
+import abc
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Self
+
+from ..specs.dtypes import dtype_name
+from ..specs.ops import AttrSpec, OpSpec
+from ..specs.portable import Portable
+from . import context
+from .node import Node
+
+
+class Chain(NamedTuple):
+    """The ordinary way to call one op on one backend, for a direct call to lean on.
+
+    Arguments come by position: the inputs in the engine's order, then `attrs`, then
+    `output_count` if an output is variadic, then the node's name.
+    """
+
+    spec: OpSpec
+    attrs: tuple[AttrSpec, ...]
+    """Those that inputs do not determine, in the engine's order."""
+    run: Callable[..., Any]
+    """Makes the call as the builder chain would."""
+    check: Callable[..., Node]
+    """Checks a call, and gives its node without running it."""
+    check_attrs: tuple[Callable[[Any], Any], ...]
+    """For each of `attrs`: gives a value as a node has it. If it raises, `run` says why."""
+    convert: Callable[[int, Any, str], Any]
+    """Makes the input at a position a tensor of a dtype, as `check` would."""
+    pack: Callable[[Sequence[Any]], Any]
+    """Turns one entry per output into the wrapper's result."""
+
+
+class Backend(Portable):
+    """An engine. Subclass it and write `execute`; the other methods have defaults."""
+
+    _portable_name = "gen_ops.Backend"
+
+    @abc.abstractmethod
+    def execute(self, node: Node) -> Any:
+        """Runs or records one checked call.
+
+        Returns the op's one output (a list, for a list output), or a tuple of several.
+        """
+
+    def dtype_of(self, value: Any) -> str | None:
+        """The dtype of one of this engine's tensors; None for what needs `convert`."""
+        return dtype_name(getattr(value, "dtype", None))
+
+    def convert(self, value: Any, dtype: str) -> Any:
+        """Makes a tensor of `dtype` from a Python value or another engine's array."""
+        return value
+
+    def supports(self, spec: OpSpec) -> bool:
+        """Whether `execute` can run the op. If not, its decomposition is used."""
+        return True
+
+    def translate_attr(self, attr: AttrSpec, value: Any) -> Any:
+        """What a value that the attr refused means to this engine; else that value."""
+        return value
+
+    def direct_call(self, chain: Chain) -> Callable[..., Any] | None:
+        """A quicker function that does just what `chain.run` does; None if there is none."""
+        return None
+
+    def __enter__(self) -> Self:
+        context.enter(self)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        context.leave(self)

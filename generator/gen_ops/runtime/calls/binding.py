@@ -1,0 +1,134 @@
+"""Turns the arguments of a call into a checked Node."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+from ..specs.ops import OpSpec
+from .backend import Backend
+from .checks import UNSET, attr_check, must_be
+from .inference import Inference
+from .lookup import loaded_package_backend
+from .node import Node
+
+_MAX_REMEMBERED = 256
+
+
+class Binder:
+    """Checks the calls of one op, and remembers what inputs of given dtypes imply."""
+
+    def __init__(self, spec: OpSpec) -> None:
+        self.spec = spec
+        self.checks = {attr.name: attr_check(spec, attr) for attr in spec.attrs}
+        self.settable = tuple(a for a in spec.attrs if a.name not in spec.inferred)
+        self._settable_names = {attr.name for attr in self.settable}
+        self._has_lists = any(arg.is_list for arg in spec.inputs)
+        self._has_optional_attrs = any(attr.optional for attr in self.settable)
+        # A variable that is given for a resource is converted, whatever its dtype.
+        self._may_remember = all(arg.type != "resource" for arg in spec.inputs)
+        self._implied: dict[object, dict[str, Any]] = {}
+
+    def bind(
+        self,
+        inputs: Sequence[Any],
+        attrs: dict[str, Any],
+        name: str | None,
+        output_count: int | None,
+        backend: Backend,
+    ) -> Node:
+        spec = self.spec
+        if name is not None and not isinstance(name, str):
+            raise TypeError(must_be(spec, "the node's name", "a string or None", name))
+        if len(inputs) != len(spec.inputs):
+            inputs = self._padded(inputs)
+        checked = self._checked(attrs, backend) if attrs else attrs
+        is_usual = self._may_remember and attrs.keys() == self._settable_names
+        dtypes = self._dtypes(inputs, backend) if is_usual else None
+        implied = self._implied.get(dtypes)
+        if implied is not None:
+            final = implied | checked
+            if self._has_optional_attrs:
+                final = {k: value for k, value in final.items() if value is not UNSET}
+            given = self._copied(inputs)
+            return Node(spec, name, self._copied(inputs), final, output_count, given)
+
+        values = list(inputs)
+        inference = Inference(spec, checked, backend)
+        inference.settle_dtypes(inference.slots(values))
+        final = inference.final_attrs()
+        if dtypes is not None and len(self._implied) < _MAX_REMEMBERED:
+            # With a place for each settable attr, so that they stay in the engine's order.
+            self._implied[dtypes] = {
+                key: None if key in checked else final[key]
+                for key in spec.attr
+                if key in checked or key in final
+            }
+        given = self._copied(inputs)
+        return Node(spec, name, tuple(values), final, output_count, given)
+
+    def _dtypes(self, inputs: Sequence[Any], backend: Backend) -> object:
+        """All that inference would look at in the inputs; None unless all are tensors."""
+        dtypes: list[object] = []
+        for arg, value in zip(self.spec.inputs, inputs):
+            dtype: object
+            if value is None:
+                dtype = False
+            elif not arg.is_list:
+                dtype = backend.dtype_of(value)
+            elif type(value) is list or type(value) is tuple:
+                items = tuple([v is not None and backend.dtype_of(v) for v in value])
+                dtype = None if None in items else items
+            else:
+                return None
+            if dtype is None:
+                return None
+            dtypes.append(dtype)
+        return tuple(dtypes)
+
+    def _copied(self, inputs: Sequence[Any]) -> tuple[Any, ...]:
+        if not self._has_lists:
+            return tuple(inputs)
+        pairs = zip(self.spec.inputs, inputs)
+        return tuple([list(v) if a.is_list and v is not None else v for a, v in pairs])
+
+    def _checked(self, attrs: dict[str, Any], backend: Backend) -> dict[str, Any]:
+        checked = {}
+        for name, value in attrs.items():
+            check = self.checks.get(name)
+            if check is None:
+                known = ", ".join(self.checks) or "none"
+                message = f"unknown attr {name!r}; its attrs: {known}"
+                raise TypeError(f"{self.spec.function}(): {message}")
+            try:
+                checked[name] = check(value)
+            except (TypeError, ValueError):
+                translated = self._translated(name, value, backend)
+                if translated is value:
+                    raise
+                checked[name] = check(translated)
+        return checked
+
+    def _translated(self, name: str, value: Any, backend: Backend) -> Any:
+        # The package's engine too, since a Graph may be recording calls that are for it.
+        for engine in (backend, loaded_package_backend(self.spec)):
+            if engine is not None:
+                translated = engine.translate_attr(self.spec.attr[name], value)
+                if translated is not value:
+                    return translated
+        return value
+
+    def _padded(self, inputs: Sequence[Any]) -> list[Any]:
+        spec = self.spec
+        absent = spec.inputs[len(inputs) :]
+        if not absent or not all(arg.optional for arg in absent):
+            names = ", ".join(arg.param for arg in spec.inputs)
+            raise TypeError(
+                f"{spec.function}(): takes {len(spec.inputs)} inputs ({names}), "
+                f"not {len(inputs)}"
+            )
+        return [*inputs, *[None] * len(absent)]
+
+
+binder_for = functools.cache(Binder)

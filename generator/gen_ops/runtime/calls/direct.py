@@ -1,0 +1,70 @@
+"""Lets a wrapper hand its arguments straight to its package's engine."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from ..specs.ops import OpSpec, Result
+from . import dispatch
+from .backend import Backend, Chain
+from .binding import binder_for
+from .builder import checked_output_count
+from .context import innermost
+from .inference import convert_input
+from .lookup import loaded_package_backend, package_backend
+from .node import Node
+from .results import pack
+
+_calls: dict[OpSpec, Callable[..., Any] | None] = {}
+
+
+def direct(spec: OpSpec[Result]) -> Callable[..., Result] | None:
+    """The engine's own function for a call, unless something else must see that call."""
+    frame = innermost()
+    if frame is not None:
+        backend = frame.backend
+        if frame.requests or (backend is not None and not _is_own(backend, spec)):
+            return None
+    try:
+        return _calls[spec]
+    except KeyError:
+        return _make(spec)
+
+
+def _is_own(backend: Backend, spec: OpSpec) -> bool:
+    is_known = spec in _calls
+    return backend is (package_backend if is_known else loaded_package_backend)(spec)
+
+
+def _make(spec: OpSpec) -> Callable[..., Any] | None:
+    backend = package_backend(spec)
+    if not backend.supports(spec):  # not remembered: its library may yet be loaded
+        return None
+    call = _calls[spec] = backend.direct_call(chain_for(spec, backend))
+    return call
+
+
+def chain_for(spec: OpSpec, backend: Backend) -> Chain:
+    binder, count = binder_for(spec), len(spec.inputs)
+    names = [attr.name for attr in binder.settable]
+    is_counted = any(arg.variadic for arg in spec.outputs)
+
+    def parts(arguments: tuple[Any, ...]) -> tuple[Any, Any, Any, Any]:
+        outputs = checked_output_count(spec, arguments[-2]) if is_counted else None
+        attrs = dict(zip(names, arguments[count:]))
+        return arguments[:count], attrs, arguments[-1], outputs
+
+    def run(*arguments: Any) -> Any:
+        return dispatch.call(spec, *parts(arguments))
+
+    def check(*arguments: Any) -> Node:
+        return binder.bind(*parts(arguments), backend)
+
+    def convert(index: int, value: Any, dtype: str) -> Any:
+        return convert_input(spec, spec.inputs[index], value, dtype, backend)
+
+    checks = tuple(binder.checks[name] for name in names)
+    packer = functools.partial(pack, spec)
+    return Chain(spec, binder.settable, run, check, checks, convert, packer)

@@ -1,0 +1,73 @@
+"""Takes a call to the backend, or to the decomposition, that will run it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+from ..specs.ops import OpSpec
+from . import context
+from .backend import Backend
+from .binding import binder_for
+from .decompositions import registered
+from .lookup import package_backend
+from .node import Node
+from .results import pack, unpack
+
+
+class Forwarder(Backend):
+    """A backend that passes calls on to the one that was active around it."""
+
+    def __enter__(self) -> Self:
+        if context.frame_of(self) is not None:
+            raise RuntimeError(f"this {type(self).__name__} is already active")
+        return super().__enter__()
+
+    def execute(self, node: Node) -> Any:
+        target = self._forwarding_target
+        # What the target calls in turn, such as a branch of `If`, is its own affair.
+        with context.Redirect(target):
+            return pack(node.spec, perform(node, target or package_backend(node.spec)))
+
+    @property
+    def _forwarding_target(self) -> Backend | None:
+        frame = context.frame_of(self)
+        return frame.outer.backend if frame and frame.outer else None
+
+
+def behind_forwarders(backend: Backend | None) -> Backend | None:
+    # By its attribute, which is quick and finds those of other copies of the runtime.
+    while backend is not None and hasattr(backend, "_forwarding_target"):
+        backend = backend._forwarding_target
+    return backend
+
+
+def engine_of(backend: Backend | None, spec: OpSpec) -> Backend:
+    """The backend whose tensors a call would use, if it were sent to `backend`."""
+    engine = behind_forwarders(backend)
+    return package_backend(spec) if engine is None else engine
+
+
+def call(
+    spec: OpSpec,
+    inputs: Sequence[Any],
+    attrs: dict[str, Any],
+    name: str | None,
+    output_count: int | None,
+) -> Any:
+    """Checks a call and hands it to the active backend, or else to the package's."""
+    frame = context.innermost()
+    if frame is None or frame.backend is None:
+        backend = engine = package_backend(spec)
+    else:
+        backend, engine = frame.backend, engine_of(frame.backend, spec)
+    node = binder_for(spec).bind(inputs, attrs, name, output_count, engine)
+    return pack(spec, perform(node, backend))
+
+
+def perform(node: Node, backend: Backend) -> list[Any]:
+    """Gives one entry per output, from `execute` or else from a decomposition."""
+    meaning = registered(node.spec)
+    if meaning and (meaning.is_requested() or not backend.supports(node.spec)):
+        return meaning.apply(node, backend)
+    return unpack(node, backend.execute(node))

@@ -1,0 +1,174 @@
+"""Works out the attrs that inputs determine, and makes tensors of Python values."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..specs.dtypes import ANY, can_hold
+from ..specs.kinds import one_of
+from ..specs.ops import ArgSpec, OpSpec
+from .backend import Backend
+from .checks import UNSET, must_be
+from .python_values import Guess, choose, guess, stronger
+
+# A type attr, and the position in it if it is a list.
+_Variable = tuple[str, int | None]
+# An input, the list that holds one of its tensors, the position there, its variable.
+_Slot = tuple[ArgSpec, list[Any], int, _Variable]
+
+
+def convert_input(
+    spec: OpSpec, arg: ArgSpec, value: Any, dtype: str, backend: Backend
+) -> Any:
+    try:
+        return backend.convert(value, dtype)
+    except (TypeError, ValueError, OverflowError) as error:
+        kind = TypeError if isinstance(error, TypeError) else ValueError
+        wanted = "a tensor" if dtype == ANY else f"{dtype} data"
+        raise kind(f"{must_be(spec, arg.param, wanted, value)}: {error}") from None
+
+
+class Inference:
+    """What is known so far about one call, and which parameter said so."""
+
+    def __init__(self, spec: OpSpec, attrs: dict[str, Any], backend: Backend) -> None:
+        self.spec = spec
+        self.attrs = attrs
+        self.backend = backend
+        self.lengths: dict[str, tuple[int, str]] = {}
+        self.dtypes: dict[_Variable, tuple[str, str]] = {}
+        for name in spec.inferred.intersection(attrs):
+            self._set_by_hand(name, attrs[name])
+
+    def _set_by_hand(self, name: str, value: Any) -> None:
+        if isinstance(value, int):
+            self.lengths[name] = value, name
+        elif isinstance(value, str):
+            self.dtypes[name, None] = value, name
+        elif isinstance(value, tuple):
+            self.lengths[name] = len(value), name
+            self.dtypes.update({(name, i): (d, name) for i, d in enumerate(value)})
+
+    def slots(self, values: list[Any]) -> list[_Slot]:
+        slots: list[_Slot] = []
+        for index, arg in enumerate(self.spec.inputs):
+            value = values[index]
+            if value is None and arg.optional:
+                continue
+            if not arg.is_list:
+                slots.append((arg, values, index, (arg.type, None)))
+                continue
+            if not isinstance(value, (list, tuple)):
+                wanted = "a list of tensors"
+                raise TypeError(must_be(self.spec, arg.param, wanted, value))
+            items = values[index] = list(value)
+            length_attr = arg.type if arg.is_mixed else arg.count
+            if length_attr is not None:
+                self._fix_length(length_attr, arg, len(items))
+            for at in range(len(items)):
+                slots.append((arg, items, at, (arg.type, at if arg.is_mixed else None)))
+        return slots
+
+    def _fix_length(self, name: str, arg: ArgSpec, length: int) -> None:
+        known, source = self.lengths.setdefault(name, (length, arg.param))
+        attr = self.spec.attr[name]
+        if length != known:
+            wanted = f"{known}, to match {source}"
+        elif length < (attr.minimum or 0):
+            wanted = f"at least {attr.minimum}"
+        elif attr.allowed and not arg.is_mixed and length not in attr.allowed:
+            wanted = one_of(attr.allowed)
+        else:
+            return
+        raise ValueError(
+            must_be(self.spec, f"the length of {arg.param}", wanted, length)
+        )
+
+    def settle_dtypes(self, slots: list[_Slot]) -> None:
+        """Tensors fix dtypes first; Python values then follow them."""
+        loose: list[tuple[_Slot, Guess]] = []
+        for slot in slots:
+            arg, holder, index, variable = slot
+            value = holder[index]
+            if value is None:
+                raise TypeError(must_be(self.spec, arg.param, "a tensor", None))
+            if arg.type == "resource":  # a variable stands for its handle
+                value = holder[index] = self._convert(arg, value, arg.type)
+            dtype = self.backend.dtype_of(value)
+            if dtype is None:
+                if hasattr(value, "_fields") and type(value).__name__.endswith(
+                    "Result"
+                ):
+                    fields = ", ".join(f".{name}" for name in value._fields)
+                    wanted = f"one field of that result ({fields})"
+                    raise TypeError(
+                        f"{self.spec.function}(): {arg.param} must be {wanted}"
+                    )
+                loose.append((slot, guess(value)))
+            elif dtype != ANY:
+                self._fix_dtype(arg, variable, dtype)
+        if loose:
+            self._convert_loose(loose)
+
+    def _fix_dtype(self, arg: ArgSpec, variable: _Variable, dtype: str) -> None:
+        attr = self.spec.type_attrs.get(arg.type)
+        if attr is None:
+            if arg.type in (dtype, ANY):
+                return
+            wanted = repr(arg.type)
+        elif attr.allowed is not None and dtype not in attr.allowed:
+            wanted = one_of(attr.allowed)
+        else:
+            known, source = self.dtypes.setdefault(variable, (dtype, arg.param))
+            if known == dtype:
+                return
+            wanted = f"{known!r}, to match {source}"
+        raise TypeError(must_be(self.spec, f"the dtype of {arg.param}", wanted, dtype))
+
+    def _convert_loose(self, loose: list[tuple[_Slot, Guess]]) -> None:
+        best: dict[_Variable, Guess] = {}
+        for (_, _, _, variable), own in loose:
+            best[variable] = stronger(best.get(variable, own), own)
+        for (arg, holder, index, variable), own in loose:
+            attr = self.spec.type_attrs.get(arg.type)
+            if attr is None:
+                dtype = own.dtype if arg.type == ANY else arg.type
+            elif variable in self.dtypes:
+                dtype = self.dtypes[variable][0]
+            else:
+                dtype = choose(best[variable], attr)
+                if dtype != ANY:
+                    self._fix_dtype(arg, variable, dtype)
+            value = holder[index]
+            if dtype == ANY and isinstance(value, (list, tuple)) and not value:
+                dtype = "float32"
+                self._fix_dtype(arg, variable, dtype)
+            if not can_hold(dtype, own.dtype):
+                raise TypeError(must_be(self.spec, arg.param, f"{dtype} data", value))
+            holder[index] = self._convert(arg, value, dtype)
+
+    def _convert(self, arg: ArgSpec, value: Any, dtype: str) -> Any:
+        return convert_input(self.spec, arg, value, dtype, self.backend)
+
+    def final_attrs(self) -> dict[str, Any]:
+        final: dict[str, Any] = {}
+        for attr in self.spec.attrs:
+            name = attr.name
+            if name in self.attrs:
+                if self.attrs[name] is not UNSET:
+                    final[name] = self.attrs[name]
+            elif (name, None) in self.dtypes:
+                final[name] = self.dtypes[name, None][0]
+            elif name in self.lengths:
+                length = self.lengths[name][0]
+                final[name] = self._dtype_list(name, length) if attr.is_list else length
+            elif attr.has_default:
+                final[name] = attr.default
+            elif not attr.optional and name not in self.spec.inferred:
+                raise TypeError(
+                    f"{self.spec.function}(): missing attr {attr.param} ({attr.type})"
+                )
+        return final
+
+    def _dtype_list(self, name: str, length: int) -> tuple[str, ...]:
+        return tuple(self.dtypes.get((name, at), (ANY,))[0] for at in range(length))

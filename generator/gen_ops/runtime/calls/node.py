@@ -1,0 +1,104 @@
+"""One checked call of an op."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ..specs.dtypes import ANY
+from ..specs.ops import ArgSpec, OpSpec
+from ..specs.portable import Portable
+
+
+class Node(Portable):
+    """A call as backends receive it, and as `Graph` and `Tape` keep it.
+
+    `inputs` and `outputs` have one entry per declared member, in the engine's order: a
+    tensor, a list of tensors, or None for an absent input. `attrs` is keyed by engine
+    name and includes defaults and inferred attrs.
+    """
+
+    _portable_name = "gen_ops.Node"
+    __slots__ = (
+        "_given",
+        "attrs",
+        "control_inputs",
+        "device",
+        "inputs",
+        "name",
+        "output_count",
+        "outputs",
+        "spec",
+    )
+
+    def __init__(
+        self,
+        spec: OpSpec,
+        name: str | None,
+        inputs: tuple[Any, ...],
+        attrs: dict[str, Any],
+        output_count: int | None,
+        given: tuple[Any, ...],
+    ) -> None:
+        self.spec = spec
+        self.name = name
+        self.inputs = inputs
+        self.attrs = attrs
+        self.output_count = output_count
+        self.outputs: tuple[Any, ...] = ()
+        self.device: str | None = None
+        self.control_inputs: tuple[Node, ...] = ()
+        self._given = given  # the inputs before Python values were converted
+
+    @property
+    def op(self) -> str:
+        """The engine's name for the op."""
+        return self.spec.name
+
+    def attr(self, name: str, type: str) -> Any:
+        """The value of an attr that must be of `type`, such as `int` or `list(int)`."""
+        declared = self.spec.attr.get(name)
+        if declared is None:
+            known = ", ".join(self.spec.attr) or "none"
+            raise ValueError(f"{self.op} has no attr {name!r}; its attrs: {known}")
+        if declared.type != type:
+            raise TypeError(
+                f"attr {name!r} of {self.op} is {declared.type}, not {type}"
+            )
+        if name not in self.attrs:
+            raise ValueError(f"attr {name!r} of {self.op} is optional and was not set")
+        return self.attrs[name]
+
+    def output_dtypes(self) -> list[str | list[str]]:
+        """Per output, its dtype or a list of them; `any` where only the engine knows."""
+        return [self._dtypes_of(arg) for arg in self.spec.outputs]
+
+    def _dtypes_of(self, arg: ArgSpec) -> str | list[str]:
+        dtype = (
+            self.attrs.get(arg.type, ANY)
+            if arg.type in self.spec.type_attrs
+            else arg.type
+        )
+        if not arg.is_list:
+            return dtype
+        if arg.variadic:
+            if self.output_count is None:
+                raise TypeError(
+                    f"{self.spec.function}(): nothing in this call fixes the length of "
+                    f"{arg.param}; pass output_count"
+                )
+            return [ANY if arg.is_mixed else dtype] * self.output_count
+        if arg.count is None:
+            return list(self.attrs.get(arg.type, ()))
+        length: int = self.attrs.get(arg.count, 0)
+        return [dtype] * length
+
+    def __repr__(self) -> str:
+        return f"<Node {self.name!r}: {self.spec.key}>"
+
+
+def flatten(args: Iterable[ArgSpec], entries: Iterable[Any]) -> Iterator[Any]:
+    """Every tensor among a node's inputs or outputs."""
+    for arg, entry in zip(args, entries):
+        if entry is not None:
+            yield from entry if arg.is_list else (entry,)

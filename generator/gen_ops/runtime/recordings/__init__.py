@@ -1,0 +1,1 @@
+"""Backends that keep calls, to show them and to run them again."""

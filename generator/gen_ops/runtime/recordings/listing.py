@@ -1,0 +1,90 @@
+"""Shows recorded nodes as text and as Graphviz source."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from ..calls.node import Node, flatten
+
+Describe = Callable[[Any], str]
+
+
+def brief(value: Any) -> str:
+    """One short line for an attr's value or a tensor."""
+    if hasattr(value, "dtype") and hasattr(value, "shape"):
+        return f"{getattr(value.dtype, 'name', value.dtype)}{value.shape}"
+    if callable(value) and hasattr(value, "__name__"):
+        return str(value.__name__)
+    return reprlib.repr(value)
+
+
+def output_names(node: Node, count: int) -> list[str]:
+    name = str(node.name)
+    return [name] if count == 1 else [f"{name}:{index}" for index in range(count)]
+
+
+def _outputs(node: Node) -> Iterator[tuple[Any, str]]:
+    values = list(flatten(node.spec.outputs, node.outputs))
+    return zip(values, output_names(node, len(values)))
+
+
+def _settings(node: Node) -> list[str]:
+    """The attrs worth showing: those that inputs and defaults do not imply."""
+    return [
+        f"{name}={brief(value)}"
+        for name, value in node.attrs.items()
+        if name not in node.spec.inferred
+        and repr(value) != repr(node.spec.attr[name].default)
+    ]
+
+
+def to_text(nodes: Sequence[Node], describe: Describe) -> str:
+    names: dict[int, str] = {}
+
+    def show(value: Any) -> str:
+        return names.get(id(value)) or describe(value)
+
+    lines = []
+    for node in nodes:
+        inputs = [
+            f"[{', '.join(map(show, entry))}]" if arg.is_list and entry else show(entry)
+            for arg, entry in zip(node.spec.inputs, node.inputs)
+        ]
+        line = f"{node.name} = {node.spec.key}({', '.join(inputs + _settings(node))})"
+        if node.device is not None:
+            line += f" on {node.device}"
+        if node.control_inputs:
+            line += f" after {', '.join(str(c.name) for c in node.control_inputs)}"
+        lines.append(line)
+        names.update((id(value), name) for value, name in _outputs(node))
+    return "\n".join(lines)
+
+
+def _label(*lines: str) -> str:
+    def escape(text: str) -> str:
+        text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+        # Graphviz reads entities and backslash codes even inside quotes.
+        return text.replace("&", "&amp;").replace("\\", "\\\\").replace('"', '\\"')
+
+    return 'label="' + "\\n".join(map(escape, lines)) + '"'
+
+
+def to_dot(nodes: Sequence[Node], describe: Describe) -> str:
+    lines = ["digraph {", '  node [shape=box, style=rounded, fontname="Helvetica"];']
+    vertices: dict[int, str] = {}
+    for index, node in enumerate(nodes):
+        vertex = vertices[id(node)] = f"n{index}"
+        device = [f"on {node.device}"] if node.device is not None else []
+        title = [str(node.name)] + [node.spec.key] * (node.name != node.spec.key)
+        lines.append(f"  {vertex} [{_label(*title, *_settings(node), *device)}];")
+        for value in flatten(node.spec.inputs, node.inputs):
+            if id(value) not in vertices:
+                source = vertices[id(value)] = f"v{len(lines)}"
+                lines.append(f"  {source} [{_label(describe(value))}, shape=ellipse];")
+            lines.append(f"  {vertices[id(value)]} -> {vertex};")
+        for control in node.control_inputs:
+            lines.append(f"  {vertices[id(control)]} -> {vertex} [style=dashed];")
+        vertices.update((id(value), vertex) for value, _ in _outputs(node))
+    return "\n".join([*lines, "}", ""])

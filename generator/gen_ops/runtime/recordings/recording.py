@@ -1,0 +1,53 @@
+"""What `Graph` and `Tape` have in common: a list of uniquely named nodes."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from ..calls.node import Node
+from . import listing
+
+
+class UniqueNames:
+    """Hands out `a`, `a_1`, `a_2`... in constant time each."""
+
+    def __init__(self) -> None:
+        self._next: dict[str, int] = {}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._next
+
+    def claim(self, wanted: str) -> str:
+        name = wanted
+        while name in self._next:
+            self._next[wanted] += 1
+            name = f"{wanted}_{self._next[wanted]}"
+        self._next[name] = 0
+        return name
+
+
+class Recording:
+    """Calls in the order they were made."""
+
+    def __init__(self) -> None:
+        self.nodes: list[Node] = []
+        self._names = UniqueNames()
+
+    def counts(self) -> Counter[str]:
+        """How often each op was called."""
+        return Counter(node.spec.key for node in self.nodes)
+
+    def to_dot(self) -> str:
+        """The nodes as Graphviz source."""
+        return listing.to_dot(self.nodes, self._describe)
+
+    def _describe(self, value: object) -> str:
+        """The label of a tensor that no node produced."""
+        return listing.brief(value)
+
+    def __str__(self) -> str:
+        return listing.to_text(self.nodes, self._describe)
+
+    def __repr__(self) -> str:
+        count = len(self.nodes)
+        return f"<{type(self).__name__} of {count} node{'s' * (count != 1)}>"

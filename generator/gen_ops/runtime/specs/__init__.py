@@ -1,0 +1,1 @@
+"""What an op is. These describe, and hold no state of any call."""

@@ -1,0 +1,99 @@
+"""The table of dtypes. A dtype is its canonical name, a plain string."""
+
+from __future__ import annotations
+
+import re
+from typing import Protocol, TypeAlias
+
+ANY = "any"
+"""Stands for a dtype that the definition leaves to the engine."""
+
+_FAMILIES = {
+    "bool": "bool",
+    "int": "int32 int64 int16 int8 int4 int2 uint8 uint16 uint32 uint64 uint4 uint2 "
+    "qint8 qint16 qint32 quint8 quint16",
+    "float": "float32 float64 float16 bfloat16 float8_e4m3fn float8_e4m3fnuz "
+    "float8_e4m3b11fnuz float8_e5m2 float8_e5m2fnuz float8_e8m0fnu float6_e2m3fn "
+    "float6_e3m2fn float4_e2m1fn",
+    "complex": "complex128 complex64",
+    "string": "string",
+    "handle": "resource variant",
+}
+
+FAMILY = {name: family for family, row in _FAMILIES.items() for name in row.split()}
+"""Each dtype's family. Within one, the dtype that suits Python values best is first."""
+
+SPELLINGS = {
+    **{name: name for name in FAMILY},
+    **{name.replace("_", ""): name for name in FAMILY},
+    "float": "float32",
+    "double": "float64",
+    "half": "float16",
+    "float8e8m0": "float8_e8m0fnu",
+    "float6e2m3": "float6_e2m3fn",
+    "float6e3m2": "float6_e3m2fn",
+    "float4e2m1": "float4_e2m1fn",
+}
+
+_PYTHON_TYPES: dict[object, str] = {int: "int32", complex: "complex128", str: "string"}
+_CONTAINER = re.compile(
+    r"(tensor|seq|optional|sparse_tensor|map)\s*\((.*)\)", re.DOTALL
+)
+_MAX_NESTING = 8
+
+
+class _Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+
+DTypeLike: TypeAlias = str | type | _Named
+
+
+def parse_dtype(text: str) -> str | None:
+    """The canonical form of `DT_HALF` or `seq(tensor(float))`; None if it is no dtype."""
+    if text in FAMILY:
+        return text
+    if text.count("(") > _MAX_NESTING:
+        return None
+    text = text.strip().lower()
+    match = _CONTAINER.fullmatch(text)
+    if match is None:
+        return SPELLINGS.get(text.removeprefix("dt_"))
+    container, inside = match.groups()
+    if container == "map":
+        key, _, rest = inside.partition(",")
+        key_type, value_type = parse_dtype(key), parse_dtype(rest)
+        valid = key_type in FAMILY and value_type
+        return f"map({key_type}, {value_type})" if valid else None
+    element = parse_dtype(inside)
+    if element is None or (container.endswith("tensor") and element not in FAMILY):
+        return None
+    return element if container == "tensor" else f"{container}({element})"
+
+
+def dtype_name(dtype: object) -> str | None:
+    """The name of a dtype given as text, a scalar type or an engine's dtype object."""
+    if isinstance(dtype, str):
+        return parse_dtype(dtype)
+    if isinstance(dtype, type):
+        return _PYTHON_TYPES.get(dtype) or parse_dtype(dtype.__name__)
+    # Array libraries name text dtypes by their width, but mark them with a kind code.
+    if getattr(dtype, "kind", None) in ("U", "S", "T", "O"):
+        return "string"
+    name = getattr(dtype, "name", None)
+    return parse_dtype(name) if isinstance(name, str) else None
+
+
+def dtype_family(dtype: str) -> str | None:
+    """`bool`, `int`, `float`, `complex`, `string` or `handle`; None for a container."""
+    return FAMILY.get(dtype)
+
+
+def can_hold(dtype: str, source: str) -> bool:
+    """Whether values of `source` convert to `dtype` without changing what they are."""
+    if source in (dtype, ANY) or dtype == ANY:
+        return True
+    numbers = ("int", "float", "complex")
+    have, want = FAMILY.get(source), FAMILY.get(dtype)
+    return have in numbers and want in numbers[numbers.index(have) :]

@@ -1,0 +1,201 @@
+"""What the runtime knows about an op.
+
+A catalogue makes thousands of these on import, so whatever can be derived is derived on
+first use.
+"""
+
+from __future__ import annotations
+
+import enum
+import inspect
+import os
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from .attr_types import ListOf, kind_of, parse_attr_type
+from .portable import Portable
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeVar as _TypeVar
+
+    Result = _TypeVar("Result", default=Any)
+else:
+    Result = TypeVar("Result")
+
+
+class _Missing(enum.Enum):
+    NO_DEFAULT = enum.auto()
+
+
+NO_DEFAULT = _Missing.NO_DEFAULT
+"""None cannot mean this, because it is the shape of unknown rank."""
+
+
+def op_key(name: str, domain: str) -> str:
+    """What identifies an op: its name, qualified outside the default domain."""
+    return f"{domain}::{name}" if domain else name
+
+
+class Package(Portable):
+    """What the ops of one generated package share. `libraries` are whole paths."""
+
+    _portable_name = "gen_ops.Package"
+
+    def __init__(
+        self, file: str, *, backend: str | None = None, libraries: Sequence[str] = ()
+    ) -> None:
+        self.folder = os.path.dirname(file)
+        self.backend = backend
+        self.libraries = tuple(os.path.join(self.folder, path) for path in libraries)
+
+
+class ArgSpec(Portable):
+    """An input or output. `name` is the engine's and `param` is Python's."""
+
+    _portable_name = "gen_ops.ArgSpec"
+    __slots__ = (
+        "count",
+        "is_list",
+        "is_mixed",
+        "name",
+        "optional",
+        "param",
+        "ref",
+        "type",
+        "variadic",
+    )
+
+    def __init__(
+        self,
+        name: str,
+        type: str,
+        *,
+        param: str = "",
+        count: str | None = None,
+        mixed: bool = False,
+        variadic: bool = False,
+        optional: bool = False,
+        ref: bool = False,
+    ) -> None:
+        self.name = name
+        self.type = type
+        self.param = param or name
+        self.count = count
+        self.is_mixed = mixed
+        self.variadic = variadic
+        self.optional = optional
+        self.ref = ref
+        self.is_list = mixed or variadic or count is not None
+
+    def __repr__(self) -> str:
+        return f"<ArgSpec {self.name}: {self.type}{' list' * self.is_list}>"
+
+
+class AttrSpec(Portable):
+    """An attr. `type` is as declared: `list(int)` has `kind` `int` and `is_list`."""
+
+    _portable_name = "gen_ops.AttrSpec"
+    __slots__ = ("allowed", "default", "minimum", "name", "optional", "param", "type")
+
+    def __init__(
+        self,
+        name: str,
+        type: str,
+        *,
+        param: str = "",
+        default: Any = NO_DEFAULT,
+        allowed: tuple[Any, ...] | None = None,
+        minimum: int | None = None,
+        optional: bool = False,
+    ) -> None:
+        self.name = name
+        self.type = type
+        self.param = param or name
+        self.default = default
+        self.allowed = allowed
+        self.minimum = minimum
+        self.optional = optional
+
+    @property
+    def kind(self) -> str:
+        return kind_of(parse_attr_type(self.type)).name
+
+    @property
+    def is_list(self) -> bool:
+        return isinstance(parse_attr_type(self.type), ListOf)
+
+    @property
+    def has_default(self) -> bool:
+        return self.default is not NO_DEFAULT
+
+    def __repr__(self) -> str:
+        return f"<AttrSpec {self.name}: {self.type}>"
+
+
+class OpSpec(Portable, Generic[Result]):
+    """An op. `function` is the name of its wrapper, which error messages use."""
+
+    _portable_name = "gen_ops.OpSpec"
+
+    def __init__(
+        self,
+        name: str,
+        function: str = "",
+        package: Package | None = None,
+        *,
+        inputs: Sequence[ArgSpec] = (),
+        outputs: Sequence[ArgSpec] = (),
+        attrs: Sequence[AttrSpec] = (),
+        domain: str = "",
+        version: int | None = None,
+        stateful: bool = False,
+        result: Callable[..., Any] | None = None,
+        alias: bool = False,
+    ) -> None:
+        self.name = name
+        self.function = function or name
+        self.package = package
+        self.inputs = tuple(inputs)
+        self.outputs = tuple(outputs)
+        self.attrs = tuple(attrs)
+        self.domain = domain
+        self.version = version
+        self.stateful = stateful
+        self.result = result
+        self.is_alias = alias
+
+    @cached_property
+    def key(self) -> str:
+        return op_key(self.name, self.domain)
+
+    @cached_property
+    def attr(self) -> dict[str, AttrSpec]:
+        """The attrs by engine name."""
+        return {attr.name: attr for attr in self.attrs}
+
+    @cached_property
+    def inferred(self) -> frozenset[str]:
+        """The names of the attrs that inputs determine."""
+        types = {arg.type for arg in self.inputs if arg.type in self.type_attrs}
+        return frozenset(types | {arg.count for arg in self.inputs if arg.count})
+
+    @cached_property
+    def type_attrs(self) -> dict[str, AttrSpec]:
+        """The attrs that give dtypes. Any other may share its name with a dtype."""
+        return {attr.name: attr for attr in self.attrs if attr.kind == "type"}
+
+    def __repr__(self) -> str:
+        return f"<OpSpec {self.key}>"
+
+
+def spec_of(function: Callable[..., object]) -> OpSpec:
+    """The op behind a generated function."""
+    wrapper = inspect.unwrap(function)
+    if inspect.isfunction(wrapper):
+        # Looking at what the body names spares every import a registration per op.
+        for name in wrapper.__code__.co_names:
+            spec = wrapper.__globals__.get(name)
+            if isinstance(spec, OpSpec):
+                return spec
+    raise TypeError(f"{function!r} is not a function that gen-ops generated")

@@ -1,0 +1,22 @@
+"""Helpers for writing a backend. The built-in ones use these and `gen_ops.runtime` only."""
+
+from .calls.backend import Chain
+from .calls.checks import must_be
+from .calls.node import flatten
+from .calls.python_values import suggested_dtype
+from .recordings.recording import UniqueNames
+from .specs.dtypes import ANY, DTypeLike, dtype_family, dtype_name
+from .specs.ops import Package
+
+__all__ = [
+    "ANY",
+    "Chain",
+    "DTypeLike",
+    "Package",
+    "UniqueNames",
+    "dtype_family",
+    "dtype_name",
+    "flatten",
+    "must_be",
+    "suggested_dtype",
+]

@@ -1,1 +1,0 @@
-"""Decides every name, annotation, literal and docstring, for templates to place."""
