@@ -14,6 +14,8 @@ from measuring import compile_packages, gen_ops_command, in_turns, report, run, 
 from tensorflow.python.client import pywrap_tf_session
 from tensorflow.python.framework import _pywrap_python_op_gen
 
+from gen_ops.runtime import use
+
 _IMPORT = """
 import gc, sys, time, tensorflow
 gc.collect()  # or the collection that TensorFlow's own import has made due is timed
@@ -80,9 +82,16 @@ def main() -> None:
         run(gen_ops_command("generate", folder / "opdefs", *output))
         sys.path.insert(0, name)
         ops = __import__("catalogue.ops").ops
-        compare("eager", calls(ops), 101, 300, "1.05x, aiming at 0.9x")
+        compare("eager", calls(ops), 101, 300, "0.98x")
         with tf.Graph().as_default():
-            compare("graph", calls(ops), 41, 50, "0.5x")
+            compare("graph", calls(ops), 41, 50, "0.45x")
+        chained = "-o", folder / "chained", "--backend", "numpy", "--no-cache"
+        run(gen_ops_command("generate", folder / "opdefs", *chained))
+        ops = __import__("chained.ops").ops
+        with use("tensorflow"):
+            compare("chained eager", calls(ops), 41, 300, "")
+            with tf.Graph().as_default():
+                compare("chained graph", calls(ops), 21, 50, "")
         compare_imports(folder)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import hypothesis
 import pytest
-from helpers import CORPUS, NO_CORPUS, NO_PYTHON, import_generated, write
+from helpers import CORPUS, NO_CORPUS, import_generated, write
 
 from gen_ops.cli import main
 
@@ -38,9 +38,10 @@ def pytest_make_collect_report():
 
 
 def _no_skips_in_ci(report):
-    is_excused = any(why in str(report.longrepr) for why in (NO_CORPUS, NO_PYTHON))
+    is_excused = NO_CORPUS in str(report.longrepr) and not CORPUS.is_dir()
     if report.skipped and os.environ.get("CI") and not is_excused:
         report.outcome, report.longrepr = "failed", f"CI must run it: {report.longrepr}"
+        vars(report).pop("wasxfail", None)  # or pytest would not count the failure
     return report
 
 

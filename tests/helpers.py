@@ -17,7 +17,6 @@ ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests/cases"
 CORPUS = ROOT.parent / "shared/corpus/tensorflow"
 NO_CORPUS = "TensorFlow's op definitions are not beside the checkout"
-NO_PYTHON = "that version of Python is not installed"
 
 _numbers = itertools.count()
 

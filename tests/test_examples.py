@@ -1,4 +1,4 @@
-"""Runs each example by the command in its README. The TensorFlow op has its own tests."""
+"""Runs each example by the command in its README. Three have tests of their own."""
 
 import re
 
@@ -21,7 +21,12 @@ ENDINGS = {
 def test_every_example_is_listed():
     present = {path.name for path in (ROOT / "examples").iterdir()}
     assert present - {"README.md", "__pycache__"} == set(COMMANDS)
-    assert set(COMMANDS) == {*ENDINGS, "tensorflow_op", "hatch_project"}
+    assert set(COMMANDS) == {
+        *ENDINGS,
+        "tensorflow_op",
+        "hatch_project",
+        "engine_plugin",
+    }
 
 
 @pytest.mark.parametrize("name", ENDINGS)

@@ -305,7 +305,7 @@ _LOG_SOFTMAX: _Op[Tensor] = _Op(
 )
 
 
-_SOFTMAX_CROSS_ENTROPY: _Op[SoftmaxCrossEntropyResult] = _Op(
+_SOFTMAX_CROSS_ENTROPY = _Op(
     "SoftmaxCrossEntropyWithLogits",
     "softmax_cross_entropy",
     _PACKAGE,
@@ -329,7 +329,7 @@ _BIAS_ADD: _Op[Tensor] = _Op(
 )
 
 
-_TOP_K: _Op[TopKResult] = _Op(
+_TOP_K = _Op(
     "TopKV2",
     "top_k",
     _PACKAGE,

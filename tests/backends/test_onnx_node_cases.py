@@ -103,5 +103,5 @@ def test_node_cases(imported):
         except Exception as error:  # noqa: BLE001 - all are reported together
             failures[case.name] = repr(error)[:300]
     print(f"{len(cases) - len(failures)} of {len(cases)} cases pass")
-    assert len(cases) >= 1364
+    assert len(cases) >= 1617
     assert not failures, "\n".join(f"{name}: {why}" for name, why in failures.items())

@@ -86,7 +86,7 @@ def test_node_defs_equal_those_of_raw_ops(tf_ops):
             assert node_def(spec, lambda a, f=function: call_ours(f, a)) == theirs
         compared += 1
     print(compared, "NodeDefs compared")
-    assert compared >= 900
+    assert compared >= 1158  # with TensorFlow 2.22
 
 
 def test_eager_results_equal_those_of_raw_ops(tf_ops):
@@ -120,7 +120,7 @@ def test_eager_results_equal_those_of_raw_ops(tf_ops):
                     np.testing.assert_array_equal(mine, other, str(spec))
         compared += 1
     print(compared, "results compared")
-    assert compared >= 100
+    assert compared >= 142  # some processors have a kernel for one more
 
 
 def their_functions():

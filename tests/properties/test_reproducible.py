@@ -1,10 +1,9 @@
 import os
-import shutil
 import sys
 from pathlib import Path
 
 import pytest
-from helpers import CASES, NO_PYTHON, ROOT, python, run, snapshot
+from helpers import CASES, ROOT, program, python, run, snapshot
 
 FILES = sorted([*CASES.glob("awkward/*"), *ROOT.glob("opdefs/[amno]*")])
 
@@ -25,7 +24,7 @@ def test_hash_seed_and_file_order_do_not_matter(tmp_path):
 def test_the_python_version_does_not_matter(version, tmp_path):
     pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
     found = next(pyenv.glob(f"versions/{version}.*/bin/python"), None)
-    other = found or shutil.which(f"python{version}") or pytest.skip(NO_PYTHON)
+    other = found or program(f"python{version}")
     run(other, "-m", "venv", "--without-pip", tmp_path / "env")
     interpreter = tmp_path / "env/bin/python"
     python("-m", "pip", "--python", interpreter, "install", ROOT)

@@ -8,6 +8,7 @@ import pytest
 import strategies
 from helpers import folder_of, import_generated, recorded
 from hypothesis import given
+from hypothesis import strategies as st
 
 from gen_ops.definitions.documents import load
 from gen_ops.definitions.dump import as_document, dump
@@ -55,12 +56,12 @@ def assert_calls_right(op, function):
 
 
 @pytest.mark.filterwarnings("ignore:(?s).* is deprecated")
-@given(strategies.ops(), strategies.docs)
-def test_generated_code(op, description):
+@given(strategies.ops(), strategies.docs, st.sampled_from([None, "tensorflow"]))
+def test_generated_code(op, description, backend):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "ops.yaml")
         path.write_bytes(dump(as_document("ops", [op], description)).encode())
-        package = import_generated(path, Path(folder))
+        package = import_generated(path, Path(folder), backend=backend)
         for file in folder_of(package).rglob("*.py"):
             code = file.read_bytes().decode()
             with warnings.catch_warnings(action="error"):

@@ -126,7 +126,7 @@ _SOFT_SHRINK: _Op[Tensor] = _Op(
 )
 
 
-_LISTS: _Op[ListsResult] = _Op(
+_LISTS = _Op(
     "Lists",
     "lists",
     _PACKAGE,

@@ -1,10 +1,13 @@
 import asyncio
+import sys
 import threading
+import types
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from gen_ops.runtime import Graph, Kernels, Tape, use
+from gen_ops.runtime import AttrSpec, Graph, Kernels, OpSpec, Tape, use
+from gen_ops.runtime.support import Package, direct
 from gen_ops_lib import math_ops, nn_ops
 
 
@@ -88,3 +91,29 @@ def test_faults_of_kernels_are_named():
         backend.register("TopKV2")(lambda x, k: 0)
         with pytest.raises(TypeError, match=r"its 2 outputs \(values, indices\)"):
             nn_ops.top_k([1], 1)
+
+
+class Quick(Kernels):
+    def translate_attr(self, attr, value):
+        return {"half": 0.5}.get(value, value)
+
+    def direct_call(self, chain):
+        def call(inputs, attrs, name):
+            return "direct", chain.check(inputs, attrs, name).attrs["alpha"]
+
+        return call
+
+
+def test_a_users_backend_has_the_whole_protocol(monkeypatch):
+    backend = Quick()
+    backend.register("LeakyRelu")(lambda x, alpha: alpha)
+    with use(backend):
+        assert nn_ops.leaky_relu(1.0, alpha="half") == 0.5
+    monkeypatch.setitem(sys.modules, "quick", types.SimpleNamespace(backend=backend))
+    attrs = [AttrSpec("alpha", "float")]
+    spec = OpSpec(
+        "LeakyRelu", package=Package("", backend="quick:backend"), attrs=attrs
+    )
+    assert direct(spec)((), (2,), None) == ("direct", 2.0)
+    with Tape():
+        assert direct(spec) is None

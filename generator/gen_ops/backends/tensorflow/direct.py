@@ -6,11 +6,11 @@ Whatever is new, unusual or wrong takes the chain, before anything has run.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import tensorflow as tf  # type: ignore[import-untyped, unused-ignore]
 
-from ...runtime import AttrSpec
+from ...runtime import AttrSpec, Node
 from ...runtime.toolkit import ANY, Chain, suggested_dtype
 from . import graphs
 from .attrs import eager_attrs, eager_form, to_proto
@@ -18,6 +18,8 @@ from .internals import (
     EagerTensor,
     FastPathDeclined,
     KernelFailed,
+    bound_fast_path,
+    contexts,
     dtype_number,
     eager_context,
     no_tape,
@@ -30,6 +32,8 @@ _MAX_REMEMBERED = 256
 _ALWAYS = object()
 """In place of a default, for an attr that must be passed whatever its value."""
 
+
+_Values = tuple[Any, ...]
 _Conversions = tuple[tuple[int, str], ...]
 """The position and dtype of each input that is not yet a tensor."""
 
@@ -41,54 +45,123 @@ def direct_call(chain: Chain, op: RegisteredOp) -> Callable[..., Any] | None:
         or any(attr.optional or attr.name not in op.types for attr in chain.attrs)
     ):
         return None
-    spec, op_name, count = chain.spec, op.op_def.name, len(chain.spec.inputs)
-    has_lists = any(arg.is_list for arg in spec.inputs)
-    pack = chain.pack if len(spec.outputs) > 1 else None
-    add_node = graphs.node_adder(chain, op)
-    brief, full = _Attrs(chain, op, spare=True), _Attrs(chain, op, spare=False)
-    has_attrs = bool(full.given or full.constant)
-    known: dict[object, _Conversions | None] = {}
+    calls = _Calls(chain, op)
+    context, state, bare = bound_fast_path(op.op_def.name)
+    defaults, names, forms, constant = calls.brief
+    run = _completed(bare, constant, calls.pack)
+    passed, has_lists = calls.passed, any(arg.is_list for arg in chain.spec.inputs)
+    has_attrs = bool(op.types.keys() - op.inferred)
 
-    # One function, because a tiny op would feel each further call.
-    def call(*arguments: Any) -> Any:
-        context = eager_context()
-        if context is None:
-            return add_node(arguments)
-        values, name = arguments[:count], arguments[-1]
+    def repeated(inputs: _Values, attrs: _Values) -> _Values | None:
+        """What `run` takes, for an eager call on tensors whose dtypes have passed."""
+        if contexts._context is not context or not state.is_eager:
+            return None
         try:
-            try:
-                key = tuple(map(_describe if has_lists else dtype_number, values))
-            except TypeError:
-                key = tuple(map(_describe, values))
-            conversions = known[key]
-        except KeyError:
-            conversions = _learn(known, key, chain, arguments)
-        if conversions is None or (name is not None and type(name) is not str):
-            return chain.run(*arguments)
-        try:
+            branch = passed
+            for value in inputs:
+                if has_lists and type(value) is list:
+                    branch = branch[-len(value)]
+                    for item in value:
+                        branch = branch[dtype_number(item)]
+                else:
+                    branch = branch[dtype_number(value)]
             if has_attrs:
-                # Gradient functions read every attr from the call.
-                attrs = brief if no_tape() else full
-                values += attrs.constant
-                for position, attr, default, form in attrs.given:
-                    if arguments[position] is not default:
-                        values += (attr, form(arguments[position]))
-            for index, dtype in conversions:
-                tensor = chain.convert(index, values[index], dtype)
-                values = (*values[:index], tensor, *values[index + 1 :])
-        except (TypeError, ValueError):
-            pass
-        else:
+                if not no_tape():
+                    return None
+                for position, default in defaults:
+                    if attrs[position] is not default:
+                        inputs += (names[position], forms[position](attrs[position]))
+        except (TypeError, ValueError, KeyError):
+            return None
+        return inputs
+
+    # TensorFlow notes where each op is run from, which takes longer in a long function.
+    def call(inputs: _Values, attrs: _Values, name: Any) -> Any:
+        if name is None and (values := repeated(inputs, attrs)):
             try:
-                result = run_fast(context, op_name, name, *values)
-                return result if pack is None else pack(result)
+                return run(*values)
             except KernelFailed as error:
                 raise_public_error(error, name)
             except FastPathDeclined:
                 pass
-        return chain.run(*arguments)
+        return calls.call(inputs, attrs, name)
 
     return call
+
+
+def _completed(
+    run: Callable[..., Any], constant: _Values, pack: Callable[..., Any] | None
+) -> Callable[..., Any]:
+    if pack is not None:
+        return lambda *values: pack(run(*values, *constant))
+    return (lambda *values: run(*values, *constant)) if constant else run
+
+
+class _Calls:
+    """Makes any call of one op, and remembers the kinds of inputs that pass the checks."""
+
+    def __init__(self, chain: Chain, op: RegisteredOp) -> None:
+        self.pack = chain.pack if len(chain.spec.outputs) > 1 else None
+        self.brief = _passing(chain, op, spare=True)
+        self._full = _passing(chain, op, spare=False)
+        self.passed: dict[int, Any] = {}
+        """A tree of eager tensors' dtypes, with minus its length before each list's."""
+        self._chain = chain
+        self._add_node = graphs.node_adder(chain, op)
+        self._conversions: dict[object, _Conversions | None] = {}
+
+    def call(self, inputs: _Values, attrs: _Values, name: Any) -> Any:
+        context = eager_context()
+        if context is None:
+            return self._add_node(inputs, attrs, name)
+        try:
+            values = self._values(inputs, attrs)
+        except (TypeError, ValueError):
+            values = None
+        if values is not None and (name is None or type(name) is str):
+            try:
+                result = run_fast(context, self._chain.spec.name, name, *values)
+                return result if self.pack is None else self.pack(result)
+            except KernelFailed as error:
+                raise_public_error(error, name)
+            except FastPathDeclined:
+                pass
+        return self._chain.run(inputs, attrs, name)
+
+    def _values(self, inputs: _Values, attrs: _Values) -> list[Any] | None:
+        """The inputs and attrs as the fast path takes them; None if it cannot."""
+        key = tuple(map(_describe, inputs))
+        known = self._conversions
+        conversions = known[key] if key in known else self._learn(key, inputs, attrs)
+        if conversions is None:
+            return None
+        values = list(inputs)
+        for index, dtype in conversions:
+            values[index] = self._chain.convert(index, values[index], dtype)
+        # Gradient functions read every attr from the call.
+        defaults, names, forms, constant = self.brief if no_tape() else self._full
+        for position, default in defaults:
+            if attrs[position] is not default:
+                values += names[position], forms[position](attrs[position])
+        return [*values, *constant]
+
+    def _learn(
+        self, key: _Values, inputs: _Values, attrs: _Values
+    ) -> _Conversions | None:
+        conversions = _conversions(self._chain.check(inputs, attrs, None), inputs)
+        if len(self._conversions) < _MAX_REMEMBERED:
+            self._conversions[key] = conversions
+            path = [
+                n for part in key for n in (part if type(part) is tuple else [part])
+            ]
+            if conversions == () and all(type(number) is int for number in path):
+                _add_path(self.passed, path)
+        return conversions
+
+
+def _add_path(tree: dict[int, Any], path: list[int]) -> None:
+    for number in path:
+        tree = tree.setdefault(number, {})
 
 
 def _describe(value: Any) -> object:
@@ -98,67 +171,60 @@ def _describe(value: Any) -> object:
         return dtype_number(value)
     if kind is list or kind is tuple:
         try:
-            return (list, *map(dtype_number, value))
+            return (-len(value), *map(dtype_number, value))
         except TypeError:
             return list, frozenset(map(_describe, value)), suggested_dtype(value)
     return kind, suggested_dtype(value)
 
 
-def _learn(
-    known: dict[object, _Conversions | None],
-    key: object,
-    chain: Chain,
-    arguments: tuple[Any, ...],
-) -> _Conversions | None:
-    """What calls with such inputs need; None if that is the chain."""
-    try:
-        node = chain.check(*arguments)
-    except (TypeError, ValueError):
-        return None
-    conversions: list[tuple[int, str]] | None = []
-    for index, (arg, used) in enumerate(zip(chain.spec.inputs, node.inputs)):
-        given = arguments[index]
+def _conversions(node: Node, inputs: _Values) -> _Conversions | None:
+    """None if such inputs need more than converting them one by one."""
+    conversions = []
+    for index, (arg, given, used) in enumerate(
+        zip(node.spec.inputs, inputs, node.inputs)
+    ):
         if arg.is_list:
-            suits = bool(given) and all(type(item) is EagerTensor for item in given)
+            if not given or any(type(item) is not EagerTensor for item in given):
+                return None
         elif given is used:
-            suits = isinstance(given, (EagerTensor, tf.Variable))
+            if not isinstance(given, (EagerTensor, tf.Variable)):
+                return None
+        elif suggested_dtype(given) == ANY:
+            return None
         else:
-            suits = suggested_dtype(given) != ANY
-        if not suits:
-            conversions = None
-        elif conversions is not None and not arg.is_list and given is not used:
             conversions.append((index, used.dtype.name))
-    found = None if conversions is None else tuple(conversions)
-    if len(known) < _MAX_REMEMBERED:
-        known[key] = found
-    return found
+    return tuple(conversions)
 
 
-class _Attrs:
-    """How to pass an op's attrs. Defaults are slow to pass, so `spare` leaves them out."""
+class _Passing(NamedTuple):
+    """How to pass an op's attrs."""
 
-    __slots__ = ("constant", "given")
+    defaults: tuple[tuple[int, Any], ...]
+    """Each attr's position, and the value at which it is left out."""
+    names: tuple[str, ...]
+    forms: tuple[Callable[[Any], Any], ...]
+    constant: _Values
+    """The attrs that only TensorFlow has, as names and values in turn."""
 
-    def __init__(self, chain: Chain, op: RegisteredOp, spare: bool) -> None:
-        unknown = {
-            name: value
-            for name, value in op.defaults.items()
-            if name not in chain.spec.attr and name not in op.inferred
-            if not (spare and op.fills_in(name))
-        }
-        self.constant = eager_attrs(unknown, op.types)
-        """The attrs that only TensorFlow has, as names and values in turn."""
-        self.given = tuple(
-            (
-                position,
-                attr.name,
-                attr.default if spare and _has_own_default(attr, op) else _ALWAYS,
-                _checked_form(check, eager_form(attr.type)),
-            )
-            for position, (attr, check) in enumerate(
-                zip(chain.attrs, chain.check_attrs), len(chain.spec.inputs)
-            )
-        )
+
+def _passing(chain: Chain, op: RegisteredOp, spare: bool) -> _Passing:
+    """Defaults are slow to pass, so `spare` leaves out those that TensorFlow fills in."""
+    unknown = {
+        name: value
+        for name, value in op.defaults.items()
+        if name not in chain.spec.attr and not (spare and op.fills_in(name))
+    }
+    defaults = [
+        attr.default if spare and _has_own_default(attr, op) else _ALWAYS
+        for attr in chain.attrs
+    ]
+    forms = [
+        _checked_form(check, eager_form(attr.type), spare)
+        for attr, check in zip(chain.attrs, chain.check_attrs)
+    ]
+    names = tuple(attr.name for attr in chain.attrs)
+    constant = eager_attrs(unknown, op.types, skipped=op.inferred)
+    return _Passing(tuple(enumerate(defaults)), names, tuple(forms), constant)
 
 
 def _has_own_default(attr: AttrSpec, op: RegisteredOp) -> bool:
@@ -169,6 +235,11 @@ def _has_own_default(attr: AttrSpec, op: RegisteredOp) -> bool:
 
 
 def _checked_form(
-    check: Callable[[Any], Any], form: Callable[[Any], Any] | None
+    check: Callable[[Any], Any], form: Callable[[Any], Any] | None, spare: bool
 ) -> Callable[[Any], Any]:
-    return check if form is None else lambda value: form(check(value))
+    # Only gradient functions mind a tuple for a list.
+    return (
+        check
+        if form is None or (spare and form is list)
+        else lambda value: form(check(value))
+    )

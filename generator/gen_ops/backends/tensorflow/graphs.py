@@ -26,22 +26,21 @@ class _Recipe(NamedTuple):
     output_dtypes: list[str | list[str]]
 
 
-def node_adder(chain: Chain, op: RegisteredOp) -> Callable[[tuple[Any, ...]], Any]:
-    """The direct call while a graph is being built; it takes the tuple of arguments."""
-    count = len(chain.spec.inputs)
+def node_adder(chain: Chain, op: RegisteredOp) -> Callable[..., Any]:
+    """The direct call while a graph is being built."""
     recipes: dict[object, _Recipe | None] = {}
 
-    def add_node(arguments: tuple[Any, ...]) -> Any:
-        tensors, key = _likeness(arguments[:count], arguments[count:-1])
-        recipe, name = recipes.get(key), arguments[-1]
+    def add_node(inputs: Sequence[Any], attrs: Sequence[Any], name: Any) -> Any:
+        tensors, key = _likeness(inputs, attrs)
+        recipe = recipes.get(key)
         if recipe is None or (name is not None and type(name) is not str):
-            result = chain.run(*arguments)
+            result = chain.run(inputs, attrs, name)
             if (
                 key is not None
                 and key not in recipes
                 and len(recipes) < _MAX_REMEMBERED
             ):
-                recipes[key] = _recipe(chain.check(*arguments), arguments, op)
+                recipes[key] = _recipe(chain.check(inputs, attrs, None), inputs, op)
             return result
         protos, dtypes = recipe
         operation, outputs = internals.add_to_graph(

@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -30,6 +31,7 @@ raise_public_error: Callable[[Exception, str | None], None] = (
 
 # `tensor.dtype`, `tf.constant` and `tf.executing_eagerly` are each too slow for a call
 # that has two microseconds to spare.
+contexts: Any = context
 EagerTensor: Any = ops.EagerTensor
 dtype_number: Callable[[Any], int] = ops.EagerTensor._datatype_enum
 no_tape: Callable[[], bool] = pywrap_tfe.TFE_Py_TapeSetIsEmpty
@@ -41,6 +43,16 @@ def eager_context() -> Any:
     """None while a graph is being built."""
     current = context._context or context.context()
     return current if current._thread_local_data.is_eager else None
+
+
+def bound_fast_path(op: str) -> tuple[Any, Any, Callable[..., Any]]:
+    """A context, its state in each thread, and `run_fast` for unnamed calls of `op` in it.
+
+    That function serves while `contexts._context` is this context and `state.is_eager`.
+    """
+    current = context.context()
+    run = functools.partial(run_fast, current, op, None)
+    return current, current._thread_local_data, run
 
 
 def constant(number: complex, current: Any, dtype: int) -> Any:

@@ -34,6 +34,7 @@ class RegisteredOp:
             name: from_proto(proto, self.types[name])
             for name, proto in self.default_protos.items()
         }
+        self._lacking = [name for name in spec.attr if name not in self.types]
         args = self.op_def.input_arg
         names = (
             n for a in args for n in (a.type_attr, a.type_list_attr, a.number_attr)
@@ -65,8 +66,8 @@ class RegisteredOp:
     def attrs_of(self, node: Node) -> dict[str, Any]:
         """A value for each attr that TensorFlow knows."""
         attrs = {**self.defaults, **node.attrs}
-        for name in attrs.keys() - self.types.keys():
-            if attrs.pop(name) != node.spec.attr[name].default:
+        for name in self._lacking:
+            if name in attrs and attrs.pop(name) != node.spec.attr[name].default:
                 raise ValueError(
                     f"{node.spec.function}(): in TensorFlow {tf.__version__}, "
                     f"{node.op} has no attr {name!r}"

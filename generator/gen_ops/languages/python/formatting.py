@@ -21,9 +21,11 @@ if TYPE_CHECKING:
     import black
 
 _DOCSTRING = re.compile(r'^ *r?""".*?(?<!\\)"""$', re.MULTILINE | re.DOTALL)
-# Black has its own ways with long lines, wide characters, escapes and quotes, and
-# leaves alone a line that is one string.
-_DOUBTFUL = re.compile(rf'^(?! *"[^"]*",?$).{{{DEFAULT_WIDTH + 1}}}', re.MULTILINE)
+# Black has its own ways with long lines, wide characters, escapes and quotes. It cannot
+# break a line that is one string or one word, or the head of a definition.
+_UNBREAKABLE = r' *(?:"[^"]*",?|\w+,|def \w+\()$'
+_DOUBTFUL = re.compile(rf"^(?!{_UNBREAKABLE}).{{{DEFAULT_WIDTH + 1}}}", re.MULTILINE)
+_ESCAPE = re.compile(r"\\(?![nt])")
 
 
 class Formatter:
@@ -113,6 +115,6 @@ def _stands_alone(piece: str, is_first: bool) -> bool:
 
 def _is_doubtful(piece: str) -> bool:
     code = _DOCSTRING.sub("", piece)
-    if not code.isascii() or "\\" in code:
+    if not code.isascii() or _ESCAPE.search(code):
         return True
     return _DOUBTFUL.search(code) is not None

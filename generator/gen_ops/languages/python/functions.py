@@ -11,7 +11,7 @@ from . import docstrings, hints, names
 from .api import Entry
 from .descriptions import Description, deprecation, describe
 from .layout import INDENT, Brackets, Code, around, laid_out_between, lay_out
-from .literals import literal, makes_calls, string
+from .literals import literal, makes_calls, string, tuple_of
 from .rendering import part_of_function
 from .scope import Scope
 from .specs import spec_call
@@ -129,6 +129,8 @@ def function_view(
     spec = spec_call(
         entry, constants, results.get(op.key), entry is not entries[0], scope
     )
+    # Type checkers read a result class off the spec's own arguments.
+    spec_type = "" if len(op.outputs) > 1 else f": {scope.spell('_Op')}[{returns}]"
     lines = docstrings.function_lines(description, warning, width - len(INDENT))
     return FunctionView(
         name=entry.name,
@@ -149,11 +151,9 @@ def function_view(
         returns=returns,
         docstring=docstrings.quote(lines, INDENT),
         call=call,
-        direct=_direct(call, scope) if style.engine.direct_calls else None,
+        direct=_direct(call, scope, width) if style.engine.direct_calls else None,
         width=width,
-        spec=lay_out(
-            around(f"{spec_name}: {scope.spell('_Op')}[{returns}] = ", spec), width
-        ),
+        spec=lay_out(around(f"{spec_name}{spec_type} = ", spec), width),
     )
 
 
@@ -227,8 +227,11 @@ def _call(entry: Entry, spec_name: str, scope: Scope) -> CallView:
     )
 
 
-def _direct(call: CallView, scope: Scope) -> DirectView:
+def _direct(call: CallView, scope: Scope, width: int) -> DirectView:
     """Its arguments are in the order that `Chain` documents."""
-    arguments = [*call.inputs, *(attr.parameter for attr in call.attrs)]
-    arguments += filter(None, (call.output_count, call.node_name or "None"))
+    groups = tuple_of(call.inputs), tuple_of([attr.parameter for attr in call.attrs])
+    arguments = [
+        lay_out(group, width, INDENT * 3, ",").strip()[:-1] for group in groups
+    ]
+    arguments += filter(None, (call.node_name or "None", call.output_count))
     return DirectView(scope.spell("_direct"), scope.unused("call"), tuple(arguments))

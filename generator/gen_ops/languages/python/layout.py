@@ -6,10 +6,12 @@ black keeps. Lines that are still too long are left for black itself.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TypeAlias
 
 INDENT = "    "
+_PLAIN_CALL = re.compile(r'( *)([\w.]+\()((?:"\w+", |\w+, )?\w+)\)')
 
 
 class Brackets:
@@ -69,4 +71,13 @@ def fit_chain(text: str, width: int) -> str:
     if len(line) <= width or len(links) < 3:
         return f"{line}\n"
     inner = INDENT * 2 + whole
-    return f"{head}\n{inner}\n{tail}\n" if len(inner) <= width else text
+    rows = [inner] if len(inner) <= width else [_fit_link(x, width) for x in links]
+    return "\n".join([head, *rows, tail, ""])
+
+
+def _fit_link(link: str, width: int) -> str:
+    """Breaks a call that is too long, if its arguments are plain words."""
+    call = len(link) > width and _PLAIN_CALL.fullmatch(link)
+    if not call:
+        return link
+    return lay_out(Brackets(call[2], call[3].split(", "), ")"), width, call[1])

@@ -16,8 +16,8 @@ from .node import Node
 class Chain(NamedTuple):
     """The ordinary way to call one op on one backend, for a direct call to lean on.
 
-    Arguments come by position: the inputs in the engine's order, then `attrs`, then
-    `output_count` if an output is variadic, then the node's name.
+    A call gives a tuple of inputs, a tuple of values for `attrs`, and the node's name or
+    None. If an output is variadic, `output_count` follows.
     """
 
     spec: OpSpec

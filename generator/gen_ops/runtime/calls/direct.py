@@ -47,20 +47,16 @@ def _make(spec: OpSpec) -> Callable[..., Any] | None:
 
 
 def chain_for(spec: OpSpec, backend: Backend) -> Chain:
-    binder, count = binder_for(spec), len(spec.inputs)
+    binder = binder_for(spec)
     names = [attr.name for attr in binder.settable]
-    is_counted = any(arg.variadic for arg in spec.outputs)
 
-    def parts(arguments: tuple[Any, ...]) -> tuple[Any, Any, Any, Any]:
-        outputs = checked_output_count(spec, arguments[-2]) if is_counted else None
-        attrs = dict(zip(names, arguments[count:]))
-        return arguments[:count], attrs, arguments[-1], outputs
+    def run(inputs: Any, attrs: Any, name: Any, output_count: Any = None) -> Any:
+        count = checked_output_count(spec, output_count)
+        return dispatch.call(spec, inputs, dict(zip(names, attrs)), name, count)
 
-    def run(*arguments: Any) -> Any:
-        return dispatch.call(spec, *parts(arguments))
-
-    def check(*arguments: Any) -> Node:
-        return binder.bind(*parts(arguments), backend)
+    def check(inputs: Any, attrs: Any, name: Any, output_count: Any = None) -> Node:
+        count = checked_output_count(spec, output_count)
+        return binder.bind(inputs, dict(zip(names, attrs)), name, count, backend)
 
     def convert(index: int, value: Any, dtype: str) -> Any:
         return convert_input(spec, spec.inputs[index], value, dtype, backend)

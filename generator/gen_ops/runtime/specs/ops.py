@@ -150,7 +150,7 @@ class OpSpec(Portable, Generic[Result]):
         domain: str = "",
         version: int | None = None,
         stateful: bool = False,
-        result: Callable[..., Any] | None = None,
+        result: Callable[..., Result] | None = None,
         alias: bool = False,
     ) -> None:
         self.name = name
