@@ -120,7 +120,7 @@ def test_eager_results_equal_those_of_raw_ops(tf_ops):
                     np.testing.assert_array_equal(mine, other, str(spec))
         compared += 1
     print(compared, "results compared")
-    assert compared >= 142  # some processors have a kernel for one more
+    assert compared >= 142  # and one more with oneDNN off
 
 
 def their_functions():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -19,6 +20,21 @@ class ToolSettings(NamedTuple):
     values: Mapping[str, Any]
 
 
+class Memo:
+    """Spares slow work that the last run did. `used` is what the next run will know."""
+
+    def __init__(self, known: Mapping[str, str] | None = None) -> None:
+        self._known = known or {}
+        self.used: dict[str, str] = {}
+
+    def recall(self, inputs: str, make: Callable[[], str]) -> str:
+        """`inputs` must say all that the result depends on, besides tools and settings."""
+        key = hashlib.sha256(inputs.encode(errors="surrogatepass")).hexdigest()
+        if key not in self.used:
+            self.used[key] = self._known.get(key) or make()
+        return self.used[key]
+
+
 class Job(NamedTuple):
     """All that shapes an output besides its ops."""
 
@@ -28,15 +44,13 @@ class Job(NamedTuple):
     templates: Mapping[str, Source] = {}
     """The user's own, by relative name."""
     formatter_settings: ToolSettings | None = None
-    memo: Mapping[str, str] = {}
-    """What the last run chose to remember."""
+    memo: Memo | None = None
 
 
 class Generated(NamedTuple):
     files: Mapping[str, str]
     """The text of each file by its path, without the header."""
     op_count: int
-    memo: Mapping[str, str] = {}
 
 
 class Language(NamedTuple):
@@ -53,6 +67,6 @@ class Language(NamedTuple):
     """The file that stands for the output in a depfile."""
     options: Sequence[Option] = ()
     formatter: str | None = None
-    """The distribution that formats the code, whose `[tool.NAME]` table applies."""
+    """The module that formats the code, whose `[tool.NAME]` table applies."""
     compiled: Sequence[str] = ()
     """Patterns, beside a file and with its `{stem}`, for what is compiled from it."""

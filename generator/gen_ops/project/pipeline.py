@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import importlib.metadata
+import importlib.util
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -13,7 +13,7 @@ from ..definitions.files import find_definitions, read_definitions, read_source,
 from ..diagnostics import Problems, Source, display, failure, real
 from ..engines.registry import find_engine
 from ..languages import languages
-from ..languages.language import Generated, Job, Language
+from ..languages.language import Generated, Job, Language, Memo
 from ..output import cache as memories
 from ..output.writer import (
     Kind,
@@ -94,8 +94,9 @@ def plan(target: Target, cache: bool) -> Callable[[bool], Report]:
             )
 
     problems = Problems()
-    job = Job(engine, target.options, custom, table, memory.memo or {})
-    files, op_count, memo = _generate(sources, language, job, problems)
+    memo = Memo(memory.memo)
+    job = Job(engine, target.options, custom, table, memo)
+    files, op_count = _generate(sources, language, job, problems)
     warnings = tuple(map(str, problems.warnings))
     refuse_foreign(output, files, kind)
 
@@ -105,7 +106,7 @@ def plan(target: Target, cache: bool) -> Callable[[bool], Report]:
             outputs = memories.digest_files(
                 {name: with_header(text, kind) for name, text in files.items()}
             )
-            latest = memory.tools, inputs, outputs, op_count, warnings, memo
+            latest = memory.tools, inputs, outputs, op_count, warnings, memo.used
             memories.remember(output, memories.Memory(*latest))
         return report._replace(warnings=warnings, op_count=op_count)
 
@@ -144,11 +145,18 @@ def _digest_tools(language: Language, formatter_settings: object) -> str:
     """Covers gen-ops by content, since an editable install keeps its version."""
     own = sorted(Path(__file__).parents[1].rglob("*.py"))
     own += sorted(Path(gen_ops_templates.__file__).parent.glob("*.jinja"))
-    libraries = filter(None, ("jinja2", "markdown-it-py", "pyyaml", language.formatter))
-    versions = map(importlib.metadata.version, libraries)
+    libraries = filter(None, ("jinja2", "markdown_it", "yaml", language.formatter))
+    versions = map(_installation, libraries)
     return memories.digest(
         [repr(formatter_settings), *versions, *map(Path.read_bytes, own)]
     )
+
+
+def _installation(module: str) -> str:
+    """Changes when a library is installed anew; asking for its version is much slower."""
+    spec = importlib.util.find_spec(module)
+    file = spec and spec.origin
+    return f"{file} {file and os.stat(file).st_ctime_ns}"
 
 
 def _read_templates(folder: Path) -> dict[str, Source]:

@@ -7,13 +7,13 @@ out as it would.
 from __future__ import annotations
 
 import ast
-import hashlib
 import re
 from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ...diagnostics import failure
+from ..language import Memo
 from ..templates import CUT
 from .style import DEFAULT_WIDTH
 
@@ -29,12 +29,9 @@ _ESCAPE = re.compile(r"\\(?![nt])")
 
 
 class Formatter:
-    """`known` holds earlier results by content; `used` gathers those of this run."""
-
-    def __init__(self, settings: Mapping[str, Any], known: Mapping[str, str]) -> None:
+    def __init__(self, settings: Mapping[str, Any], memo: Memo) -> None:
         self._settings = settings
-        self._known = known
-        self.used: dict[str, str] = {}
+        self._memo = memo
 
     def pieces(self, rendered: str) -> str:
         """Formats the output of the built-in templates."""
@@ -55,10 +52,7 @@ class Formatter:
         return self.whole(code) if self._settings else code
 
     def whole(self, code: str) -> str:
-        key = hashlib.sha256(code.encode()).hexdigest()
-        if key not in self.used:
-            self.used[key] = self._known.get(key) or self._black(code)
-        return self.used[key]
+        return self._memo.recall(f"black {code}", lambda: self._black(code))
 
     def _black(self, code: str) -> str:
         import black

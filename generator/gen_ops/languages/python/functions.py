@@ -131,7 +131,6 @@ def function_view(
     )
     # Type checkers read a result class off the spec's own arguments.
     spec_type = "" if len(op.outputs) > 1 else f": {scope.spell('_Op')}[{returns}]"
-    lines = docstrings.function_lines(description, warning, width - len(INDENT))
     return FunctionView(
         name=entry.name,
         op_name=op.name,
@@ -149,12 +148,25 @@ def function_view(
         decorator=_decorator(entry, warning, scope, width) if warning else None,
         declared=declared,
         returns=returns,
-        docstring=docstrings.quote(lines, INDENT),
+        docstring=_docstring(description, warning, style),
         call=call,
         direct=_direct(call, scope, width) if style.engine.direct_calls else None,
         width=width,
         spec=lay_out(around(f"{spec_name}{spec_type} = ", spec), width),
     )
+
+
+def _docstring(description: Description, warning: str, style: Style) -> str:
+    def make() -> str:
+        lines = docstrings.function_lines(
+            description, warning, style.width - len(INDENT)
+        )
+        return docstrings.quote(lines, INDENT)
+
+    # Only long texts need the Markdown parser, and are worth remembering.
+    if not description.body:
+        return make()
+    return style.memo.recall(f"docstring {description!r} {warning}", make)
 
 
 def _decorator(entry: Entry, warning: str, scope: Scope, width: int) -> str:

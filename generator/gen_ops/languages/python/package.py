@@ -28,7 +28,7 @@ def generate(library: Library, job: Job, problems: Problems) -> Generated:
     engine = templates.render("engine.py.jinja", engine=engine_view(style))
     rendered[f"{ENGINE_MODULE}.py"] = engine
 
-    formatter = Formatter(style.black, job.memo)
+    formatter = Formatter(style.black, style.memo)
     files = {"py.typed": ""}
     for path, text in rendered.items():
         if job.templates:
@@ -39,7 +39,7 @@ def generate(library: Library, job: Job, problems: Problems) -> Generated:
     if style.standalone:
         for path, text in _runtime_copy(style).items():
             files[f"{STANDALONE_PACKAGE}/{path}"] = formatter.clean(text)
-    return Generated(files, len(api.ops), formatter.used)
+    return Generated(files, len(api.ops))
 
 
 def _check_syntax(path: str, code: str, templates: Templates) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ...diagnostics import failure
 from ...engines.engine import Engine
-from ..language import Job, ToolSettings
+from ..language import Job, Memo, ToolSettings
 
 DEFAULT_WIDTH = 88
 
@@ -30,6 +30,7 @@ class Style(NamedTuple):
     standalone: bool
     black: Mapping[str, Any]
     width: int
+    memo: Memo
 
 
 def style_of(job: Job) -> Style:
@@ -43,6 +44,7 @@ def style_of(job: Job) -> Style:
         standalone=option("standalone", False),
         black=black,
         width=black.get("line-length", DEFAULT_WIDTH),
+        memo=job.memo or Memo(),
     )
 
 
