@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import abc
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from ..specs.dtypes import dtype_name
-from ..specs.ops import AttrSpec, OpSpec
+from ..specs.ops import ArgSpec, AttrSpec, OpSpec
 from ..specs.portable import Portable
 from . import context
 from .node import Node
@@ -58,6 +58,20 @@ class Backend(Portable):
     def supports(self, spec: OpSpec) -> bool:
         """Whether `execute` can run the op. If not, its decomposition is used."""
         return True
+
+    def preferred_dtype(
+        self,
+        spec: OpSpec,
+        arg: ArgSpec,
+        dtypes: Mapping[str, str],
+        attrs: Mapping[str, Any],
+    ) -> str | None:
+        """The dtype that Python numbers given for `arg` should take, if the op implies one.
+
+        It is asked only where no tensor fixes that dtype, and is followed only if it is
+        allowed and can hold the numbers. `dtypes` are the other inputs', by engine name.
+        """
+        return None
 
     def translate_attr(self, attr: AttrSpec, value: Any) -> Any:
         """What a value that the attr refused means to this engine; else that value."""

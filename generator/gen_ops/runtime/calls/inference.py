@@ -9,6 +9,7 @@ from ..specs.kinds import one_of
 from ..specs.ops import ArgSpec, OpSpec
 from .backend import Backend
 from .checks import UNSET, must_be
+from .lookup import loaded_package_backend
 from .python_values import Guess, choose, guess, stronger
 
 # A type attr, and the position in it if it is a list.
@@ -37,6 +38,7 @@ class Inference:
         self.backend = backend
         self.lengths: dict[str, tuple[int, str]] = {}
         self.dtypes: dict[_Variable, tuple[str, str]] = {}
+        self.of_inputs: dict[str, str] = {}
         for name in spec.inferred.intersection(attrs):
             self._set_by_hand(name, attrs[name])
 
@@ -111,6 +113,7 @@ class Inference:
             self._convert_loose(loose)
 
     def _fix_dtype(self, arg: ArgSpec, variable: _Variable, dtype: str) -> None:
+        self.of_inputs.setdefault(arg.name, dtype)
         attr = self.spec.type_attrs.get(arg.type)
         if attr is None:
             if arg.type in (dtype, ANY):
@@ -136,7 +139,7 @@ class Inference:
             elif variable in self.dtypes:
                 dtype = self.dtypes[variable][0]
             else:
-                dtype = choose(best[variable], attr)
+                dtype = choose(best[variable], attr, self._preferred(arg))
                 if dtype != ANY:
                     self._fix_dtype(arg, variable, dtype)
             value = holder[index]
@@ -146,6 +149,15 @@ class Inference:
             if not can_hold(dtype, own.dtype):
                 raise TypeError(must_be(self.spec, arg.param, f"{dtype} data", value))
             holder[index] = self._convert(arg, value, dtype)
+
+    def _preferred(self, arg: ArgSpec) -> str | None:
+        attrs = {name: v for name, v in self.attrs.items() if v is not UNSET}
+        # The package's engine too, since a Graph may be recording calls that are for it.
+        engines = filter(None, (self.backend, loaded_package_backend(self.spec)))
+        wishes = (
+            e.preferred_dtype(self.spec, arg, self.of_inputs, attrs) for e in engines
+        )
+        return next(filter(None, wishes), None)
 
     def _convert(self, arg: ArgSpec, value: Any, dtype: str) -> Any:
         return convert_input(self.spec, arg, value, dtype, self.backend)

@@ -59,12 +59,13 @@ def _width(candidate: Guess) -> int:
     return _WIDENING.index(dtype) if dtype in _WIDENING else 1
 
 
-def choose(suggested: Guess, attr: AttrSpec | None) -> str:
+def choose(suggested: Guess, attr: AttrSpec | None, wish: str | None = None) -> str:
     """The dtype for a type attr that no tensor fixes."""
     if suggested.firm or attr is None:
         return suggested.dtype
     source = suggested.dtype
     preferred = [attr.default] if isinstance(attr.default, str) else []
+    preferred = [wish, *preferred] if wish else preferred
     if source == "int64":  # too large for a narrower default
         preferred = []
     if source == ANY and not preferred and attr.allowed is None:
