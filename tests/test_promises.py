@@ -15,7 +15,7 @@ PUBLIC = {
     "gen_ops.runtime.support": "ArgSpec AttrSpec DTypeLike LazyNames OpSpec Package "
     "ShapeLike TensorValue deprecated direct new_builder",
     "gen_ops.runtime.toolkit": "ANY Chain DTypeLike Package UniqueNames dtype_family "
-    "dtype_name flatten must_be suggested_dtype",
+    "dtype_name fits flatten must_be suggested_dtype",
     "gen_ops.engines": "Engine ImportRequest Importer Option",
     "gen_ops.backends.numpy": "DTypeLike Tensor TensorLike backend",
     "gen_ops.backends.onnx": "DTypeLike Model Tensor TensorLike Value backend",

@@ -12,7 +12,7 @@ from typing import Any
 from ..diagnostics import hint
 from ..model import KINDS, AttrType, ListOf, TensorValue, parse_attr_type
 from ..runtime.specs.attr_types import kind_of
-from ..runtime.specs.dtypes import FAMILY, SPELLINGS, parse_dtype
+from ..runtime.specs.dtypes import FAMILY, INTEGER_RANGES, SPELLINGS, parse_dtype
 from .nodes import MAX_VALUES, TOO_MANY_VALUES, Node
 
 _FLAGS = {
@@ -154,9 +154,7 @@ def shape(node: Node) -> tuple[int | None, ...] | None:
 def _element_reader(node: Node, name: str) -> Callable[[Node], Any]:
     family = FAMILY.get(name)
     if family == "int":
-        bits = int(name.rpartition("int")[2])
-        low = 0 if "uint" in name else -(2 ** (bits - 1))
-        return lambda item: integer(item, low, low + 2**bits - 1)
+        return lambda item: integer(item, *INTEGER_RANGES[name])
     readers: dict[str | None, Callable[[Node], Any]] = {
         "bool": flag,
         "float": number,

@@ -4,6 +4,7 @@ from .calls.backend import Chain
 from .calls.checks import must_be
 from .calls.node import flatten
 from .calls.python_values import suggested_dtype
+from .calls.ranges import fits
 from .recordings.recording import UniqueNames
 from .specs.dtypes import ANY, DTypeLike, dtype_family, dtype_name
 from .specs.ops import Package
@@ -16,6 +17,7 @@ __all__ = [
     "UniqueNames",
     "dtype_family",
     "dtype_name",
+    "fits",
     "flatten",
     "must_be",
     "suggested_dtype",

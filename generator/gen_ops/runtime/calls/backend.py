@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import abc
+import copy
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
@@ -54,6 +55,10 @@ class Backend(Portable):
     def convert(self, value: Any, dtype: str) -> Any:
         """Makes a tensor of `dtype` from a Python value or another engine's array."""
         return value
+
+    def alias(self, tensor: Any) -> Any:
+        """Another object for the same tensor, for a `Tape`, which knows them by identity."""
+        return copy.copy(tensor)
 
     def supports(self, spec: OpSpec) -> bool:
         """Whether `execute` can run the op. If not, its decomposition is used."""

@@ -66,7 +66,9 @@ class Binder:
                 if key in checked or key in final
             }
         given = self._copied(inputs)
-        return Node(spec, name, tuple(values), final, output_count, given)
+        node = Node(spec, name, tuple(values), final, output_count, given)
+        node._set_by_hand = tuple(spec.inferred.intersection(attrs))
+        return node
 
     def _dtypes(self, inputs: Sequence[Any], backend: Backend) -> object:
         """All that inference would look at in the inputs; None unless all are tensors."""

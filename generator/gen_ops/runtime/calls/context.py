@@ -4,27 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextvars import ContextVar
-from typing import Any, Self
+from typing import Any
 
 
-class Request:
-    """Asks for some decompositions, or with none for all, and leaves the backend as it is."""
+class Note:
+    """Says something for the length of a `with`, and leaves the backend as it is."""
 
-    def __init__(self, chosen: frozenset[object]) -> None:
-        self.chosen = chosen
-
-    def __enter__(self) -> Self:
+    def __enter__(self) -> None:
         enter(self)
-        return self
 
     def __exit__(self, *exception: object) -> None:
         leave(self)
 
 
+class Request(Note):
+    """Asks for some decompositions, or with none for all."""
+
+    def __init__(self, chosen: frozenset[object]) -> None:
+        self.chosen = chosen
+
+
 class Frame:
     """One open block, and what holds inside it.
 
-    The `entry` is a backend or a request. A frame that no `with` entered sends calls to a
+    The `entry` is a backend or a note. A frame that no `with` entered sends calls to a
     backend for a moment, or with None to their package's.
     """
 
@@ -36,8 +39,9 @@ class Frame:
         self.is_entered = is_entered
         self.backend: Any = entry
         self.requests: tuple[Request, ...] = outer.requests if outer else ()
-        if type(entry) is Request:
+        if isinstance(entry, Note):
             self.backend = outer.backend if outer else None
+        if isinstance(entry, Request):
             self.requests += (entry,)
 
 
@@ -55,7 +59,7 @@ def frames() -> Iterator[Frame]:
 
 
 def frame_of(entry: object) -> Frame | None:
-    """The innermost open `with` of a backend or request."""
+    """The innermost open `with` of a backend or note."""
     return next((f for f in frames() if f.entry is entry and f.is_entered), None)
 
 

@@ -12,7 +12,7 @@ from .backend import Backend, Chain
 from .binding import binder_for
 from .builder import checked_output_count
 from .context import innermost
-from .inference import convert_input
+from .conversion import convert_input
 from .lookup import loaded_package_backend, package_backend
 from .node import Node
 from .results import pack

@@ -9,6 +9,7 @@ from ..specs.kinds import one_of
 from ..specs.ops import ArgSpec, OpSpec
 from .backend import Backend
 from .checks import UNSET, must_be
+from .conversion import convert_input
 from .lookup import loaded_package_backend
 from .python_values import Guess, choose, guess, stronger
 
@@ -16,17 +17,6 @@ from .python_values import Guess, choose, guess, stronger
 _Variable = tuple[str, int | None]
 # An input, the list that holds one of its tensors, the position there, its variable.
 _Slot = tuple[ArgSpec, list[Any], int, _Variable]
-
-
-def convert_input(
-    spec: OpSpec, arg: ArgSpec, value: Any, dtype: str, backend: Backend
-) -> Any:
-    try:
-        return backend.convert(value, dtype)
-    except (TypeError, ValueError, OverflowError) as error:
-        kind = TypeError if isinstance(error, TypeError) else ValueError
-        wanted = "a tensor" if dtype == ANY else f"{dtype} data"
-        raise kind(f"{must_be(spec, arg.param, wanted, value)}: {error}") from None
 
 
 class Inference:
@@ -135,7 +125,7 @@ class Inference:
         for (arg, holder, index, variable), own in loose:
             attr = self.spec.type_attrs.get(arg.type)
             if attr is None:
-                dtype = own.dtype if arg.type == ANY else arg.type
+                dtype = self._untyped(arg, own) if arg.type == ANY else arg.type
             elif variable in self.dtypes:
                 dtype = self.dtypes[variable][0]
             else:
@@ -149,6 +139,10 @@ class Inference:
             if not can_hold(dtype, own.dtype):
                 raise TypeError(must_be(self.spec, arg.param, f"{dtype} data", value))
             holder[index] = self._convert(arg, value, dtype)
+
+    def _untyped(self, arg: ArgSpec, own: Guess) -> str:
+        wish = None if own.firm else self._preferred(arg)
+        return wish if wish and can_hold(wish, own.dtype) else own.dtype
 
     def _preferred(self, arg: ArgSpec) -> str | None:
         attrs = {name: v for name, v in self.attrs.items() if v is not UNSET}

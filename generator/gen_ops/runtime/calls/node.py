@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from ..specs.dtypes import ANY
@@ -21,6 +21,7 @@ class Node(Portable):
     _portable_name = "gen_ops.Node"
     __slots__ = (
         "_given",
+        "_set_by_hand",
         "attrs",
         "control_inputs",
         "device",
@@ -49,6 +50,7 @@ class Node(Portable):
         self.device: str | None = None
         self.control_inputs: tuple[Node, ...] = ()
         self._given = given  # the inputs before Python values were converted
+        self._set_by_hand: tuple[str, ...] = ()  # of the attrs that inputs determine
 
     @property
     def op(self) -> str:
@@ -102,3 +104,19 @@ def flatten(args: Iterable[ArgSpec], entries: Iterable[Any]) -> Iterator[Any]:
     for arg, entry in zip(args, entries):
         if entry is not None:
             yield from entry if arg.is_list else (entry,)
+
+
+def map_tensors(
+    function: Callable[[Any], Any], args: Iterable[ArgSpec], entries: Iterable[Any]
+) -> tuple[Any, ...]:
+    """A node's inputs or outputs, with `function` applied to each tensor."""
+    return tuple(
+        [
+            (
+                None
+                if entry is None
+                else list(map(function, entry)) if arg.is_list else function(entry)
+            )
+            for arg, entry in zip(args, entries)
+        ]
+    )

@@ -4,27 +4,26 @@ from __future__ import annotations
 
 import contextlib
 import copy
-from collections.abc import Iterable, Iterator, Mapping
-from contextvars import ContextVar
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, NoReturn
 
 from ..calls.backend import Backend
-from ..calls.context import active_backend
+from ..calls.context import Note, active_backend, frames
+from ..calls.conversion import convert_feed, loses_writes
 from ..calls.dispatch import behind_forwarders
 from ..calls.lookup import find_backend
 from ..calls.node import Node, flatten
-from ..calls.python_values import guess
 from ..calls.results import pack
-from ..specs.dtypes import ANY, DTypeLike, can_hold, dtype_name
+from ..specs.dtypes import ANY, DTypeLike, dtype_name
 from .listing import brief, output_names
-from .recording import Recording
-from .replay import Lookup, map_leaves, needed_nodes, replay
+from .recording import Recording, frozen_attrs
+from .replay import Replay, map_leaves
 
 
 class Value:
     """A tensor in a `Graph`. `node` is None for an input or a constant."""
 
-    __slots__ = ("_data", "_graph", "dtype", "name", "node")
+    __slots__ = ("_data", "_graph", "_is_written", "dtype", "name", "node")
 
     def __init__(
         self,
@@ -39,6 +38,7 @@ class Value:
         self.dtype = dtype
         self.node = node
         self._data = data
+        self._is_written = False
 
     def __array__(self, *args: object, **kwargs: object) -> NoReturn:
         raise TypeError(
@@ -61,9 +61,10 @@ class _Scope(NamedTuple):
     after: tuple[Node, ...] = ()
 
 
-_scopes: ContextVar[Mapping[Graph, _Scope] | None] = ContextVar(
-    "gen_ops.scopes", default=None
-)
+class _ScopeChange(Note):
+    def __init__(self, graph: Graph, **changes: Any) -> None:
+        self.graph = graph
+        self.changes = changes
 
 
 class Graph(Recording, Backend):
@@ -72,7 +73,7 @@ class Graph(Recording, Backend):
     def __init__(self) -> None:
         super().__init__()
         self._inputs: dict[str, Value] = {}
-        self._node_ids: set[int] = set()
+        self._own_nodes: set[Node] = set()
 
     def input(self, name: str, dtype: DTypeLike) -> Value:
         """A value that `run` is fed under `name`."""
@@ -86,11 +87,13 @@ class Graph(Recording, Backend):
 
     def scope(self, name: str) -> contextlib.AbstractContextManager[None]:
         """In a `with`, puts `name/` before the names of new nodes."""
-        return self._within(prefix=self._names.claim(self._scope.prefix + name) + "/")
+        return _ScopeChange(
+            self, prefix=self._names.claim(self._scope.prefix + name) + "/"
+        )
 
     def device(self, device: str | None) -> contextlib.AbstractContextManager[None]:
         """In a `with`, sets the `device` of new nodes."""
-        return self._within(device=device)
+        return _ScopeChange(self, device=device)
 
     def control_dependencies(
         self, earlier: Iterable[Any]
@@ -99,7 +102,7 @@ class Graph(Recording, Backend):
         owned = [self._own(item) for item in earlier]
         nodes = [item if isinstance(item, Node) else item.node for item in owned]
         after = dict.fromkeys((*self._scope.after, *filter(None, nodes)))
-        return self._within(after=tuple(after))
+        return _ScopeChange(self, after=tuple(after))
 
     def run(
         self,
@@ -112,30 +115,31 @@ class Graph(Recording, Backend):
         `feeds` are keyed by input name or by value. Only the nodes that are needed run:
         on `backend`, else on the active one, else on their package's.
         """
+        if feeds is not None and not isinstance(feeds, Mapping):
+            raise TypeError("feeds must be a dict, keyed by input name or by value")
         fed = {id(self._feed_key(key)): data for key, data in (feeds or {}).items()}
-        wanted: list[Value | Node] = []
-        map_leaves(lambda item: wanted.append(self._own(item)), outputs, _never)
-        nodes = needed_nodes(self.nodes, set(map(id, wanted)), set(fed))
-        used = {id(v) for n in nodes for v in flatten(n.spec.inputs, n.inputs)}
-        unfed = used.union(map(id, wanted)).difference(fed)
+        wanted: set[int] = set()
+        map_leaves(lambda item: wanted.add(id(self._own(item))), outputs, _never)
+        run = _GraphReplay(fed, self._runner(backend))
+        nodes = run.needed(self.nodes, wanted)
+        unfed = wanted.union(*map(run.operands, nodes)).difference(fed)
         missing = [name for name, value in self._inputs.items() if id(value) in unfed]
         if missing:
             raise ValueError(
                 f"missing a feed for input {', '.join(map(repr, missing))}"
             )
-
-        def source(value: Value, engine: Backend | None, lookup: Lookup) -> Any:
-            return _as_tensor(value, fed.get(id(value), value._data), engine)
-
-        lookup = replay(nodes, set(fed), source, self._runner(backend))
+        run.run(nodes, wanted)
         return map_leaves(
-            lambda item: lookup(item) if isinstance(item, Value) else None,
+            lambda item: run.lookup(item) if isinstance(item, Value) else None,
             outputs,
             _never,
         )
 
     def dtype_of(self, value: Any) -> str | None:
         return value.dtype if isinstance(value, Value) else None
+
+    def alias(self, tensor: Any) -> Any:
+        return tensor  # a copy would be a value that no node made
 
     def convert(self, value: Any, dtype: str) -> Value:
         if isinstance(value, Value):
@@ -148,6 +152,10 @@ class Graph(Recording, Backend):
         for value in flatten(node.spec.inputs, node.inputs):
             self._own(value, f"{node.spec.function}(): ")
         dtypes = node.output_dtypes()
+        for arg, entry in zip(node.spec.inputs, node.inputs):
+            for value in flatten([arg], [entry]) if arg.ref else ():
+                value._is_written = True
+        node.attrs, node._given = frozen_attrs(node), node.inputs
         prefix, device, node.control_inputs = self._scope
         node.device = node.device or device
         node.name = self._names.claim(prefix + (node.name or node.op))
@@ -158,21 +166,16 @@ class Graph(Recording, Backend):
             )
         )
         self.nodes.append(node)
-        self._node_ids.add(id(node))
+        self._own_nodes.add(node)
         return pack(node.spec, node.outputs) if node.outputs else None
 
     @property
     def _scope(self) -> _Scope:
-        return (_scopes.get() or {}).get(self) or _Scope()
-
-    @contextlib.contextmanager
-    def _within(self, **changes: Any) -> Iterator[None]:
-        scope = self._scope._replace(**changes)
-        token = _scopes.set({**(_scopes.get() or {}), self: scope})
-        try:
-            yield
-        finally:
-            _scopes.reset(token)
+        changes: dict[str, Any] = {}
+        for frame in frames():
+            if isinstance(frame.entry, _ScopeChange) and frame.entry.graph is self:
+                changes = frame.entry.changes | changes
+        return _Scope(**changes)
 
     def _own(self, item: object, context: str = "") -> Value | Node:
         if not isinstance(item, (Value, Node)):
@@ -180,11 +183,13 @@ class Graph(Recording, Backend):
                 f"expected a value or node of this graph, not {brief(item)}; "
                 "an op with no output is `graph.nodes[-1]` just after its call"
             )
-        if getattr(item, "_graph", None) is not self and id(item) not in self._node_ids:
+        if getattr(item, "_graph", None) is not self and item not in self._own_nodes:
             raise ValueError(f"{context}{item.name!r} belongs to another graph")
         return item
 
     def _feed_key(self, key: object) -> Value | Node:
+        if isinstance(key, Node):
+            raise TypeError(f"{key.name!r} is a node; feed one of its outputs")
         if not isinstance(key, str):
             return self._own(key)
         if key not in self._inputs:
@@ -218,13 +223,16 @@ def _refuse_nested(item: object) -> None:
         )
 
 
-def _as_tensor(value: Value, data: Any, engine: Backend | None) -> Any:
-    if engine is None or value.dtype in (ANY, engine.dtype_of(data)):
-        return data
-    problem = f"the feed for {value.name!r} must be {value.dtype} data"
-    if not can_hold(value.dtype, guess(data).dtype):
-        raise TypeError(problem)
-    try:
-        return engine.convert(data, value.dtype)
-    except (TypeError, ValueError) as error:
-        raise TypeError(f"{problem}: {error}") from None
+class _GraphReplay(Replay):
+    def source(self, value: Value) -> Any:
+        if id(value) in self.feeds:
+            data, subject = self.feeds[id(value)], f"the feed for {value.name!r}"
+        else:  # a copy, which a result may alias without harm to the next run
+            data, subject = copy.deepcopy(value._data), f"the constant {value.name}"
+        tensor = convert_feed(data, value.dtype, self.engine, subject)
+        if value._is_written and id(value) in self.feeds and loses_writes(data, tensor):
+            raise TypeError(
+                f"{subject} must be one of the backend's own tensors of {value.dtype}, "
+                "since an op writes to it"
+            )
+        return tensor

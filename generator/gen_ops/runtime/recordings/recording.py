@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import copy
 from collections import Counter
+from typing import Any
 
 from ..calls.node import Node
 from . import listing
+
+_HOLD_DATA = ("tensor", "sparse_tensor", "type_proto")
 
 
 class UniqueNames:
@@ -24,6 +28,14 @@ class UniqueNames:
             name = f"{wanted}_{self._next[wanted]}"
         self._next[name] = 0
         return name
+
+
+def frozen_attrs(node: Node) -> dict[str, Any]:
+    """The node's attrs, with a copy of any data that its owner could change later."""
+    held = [
+        a.name for a in node.spec.attrs if a.kind in _HOLD_DATA and a.name in node.attrs
+    ]
+    return {**node.attrs, **{name: copy.deepcopy(node.attrs[name]) for name in held}}
 
 
 class Recording:

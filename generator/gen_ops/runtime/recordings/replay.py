@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import abc
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..calls.backend import Backend
@@ -10,12 +11,7 @@ from ..calls.binding import binder_for
 from ..calls.context import Redirect
 from ..calls.dispatch import engine_of, perform
 from ..calls.lookup import package_backend
-from ..calls.node import Node, flatten
-
-Lookup = Callable[[Any], Any]
-"""Gives the new tensor for a recorded one."""
-Source = Callable[[Any, Backend | None, Lookup], Any]
-"""Gives what to use on a backend for a tensor that no replayed node produces."""
+from ..calls.node import Node, flatten, map_tensors
 
 
 def map_leaves(
@@ -30,58 +26,97 @@ def map_leaves(
     return getattr(tree, "_make", type(tree))(items)
 
 
-def needed_nodes(nodes: Sequence[Node], wanted: set[int], fed: set[int]) -> list[Node]:
-    """The nodes that `wanted` (ids of tensors or nodes) depend on, in order."""
-    live = wanted - fed
-    needed = []
-    for node in reversed(nodes):
-        produced = {id(value) for value in flatten(node.spec.outputs, node.outputs)}
-        if id(node) in live or not live.isdisjoint(produced):
-            needed.append(node)
-            live -= produced
-            used = (*flatten(node.spec.inputs, node.inputs), *node.control_inputs)
-            live.update(key for key in map(id, used) if key not in fed)
-    return needed[::-1]
+def writes(node: Node) -> bool:
+    return any(arg.ref for arg in node.spec.inputs)
 
 
-def replay(
-    nodes: Sequence[Node], fed: set[int], source: Source, backend: Backend | None
-) -> Lookup:
-    """Runs `nodes` and returns the mapping from recorded tensors to new ones."""
-    results: dict[int, Any] = {}
-    engine = backend
+class Replay(abc.ABC):
+    """One run. `feeds` are the replacements of recorded tensors, by id."""
 
-    def lookup(value: Any) -> Any:
-        if id(value) not in results:
-            results[id(value)] = source(value, engine, lookup)
-        return results[id(value)]
+    def __init__(self, feeds: Mapping[int, Any], backend: Backend | None) -> None:
+        self.feeds = feeds
+        self.engine = backend
+        """The backend whose tensors the node that is running takes."""
+        self._backend = backend
+        self._results: dict[int, Any] = {}
 
-    with Redirect(backend):
-        for old in nodes:
-            spec = old.spec
-            target = backend or package_backend(spec)
-            engine = engine_of(target, spec)
-            inputs = [
-                (
-                    entry and [lookup(item) for item in entry]
-                    if arg.is_list
-                    else (None if entry is None else lookup(entry))
-                )
-                for arg, entry in zip(spec.inputs, old.inputs)
-            ]
-            # Inferred afresh, since new inputs may have other dtypes.
-            chosen = [name for name in spec.attr if name not in spec.inferred]
-            attrs = {name: old.attrs.get(name) for name in chosen}
-            node = binder_for(spec).bind(inputs, attrs, None, old.output_count, engine)
-            node.device = old.device
-            recorded = list(flatten(spec.outputs, old.outputs))
-            after = list(flatten(spec.outputs, perform(node, target)))
-            if len(after) != len(recorded):
-                raise ValueError(
-                    f"{old.name} gave {len(recorded)} tensors when it was recorded, "
-                    f"and now gives {len(after)}"
-                )
-            for before, value in zip(recorded, after):
-                if id(before) not in fed:
-                    results[id(before)] = value
-    return lookup
+    @abc.abstractmethod
+    def source(self, value: Any) -> Any:
+        """What to use for a tensor that no replayed node produces."""
+
+    def parts(self, value: Any) -> Iterable[Any]:
+        """The recorded values that `source` would look up to make this one."""
+        return ()
+
+    def check(self, old: Node, outputs: Sequence[Any]) -> None:
+        """Refuses a node's new outputs if the recording cannot say where they go."""
+
+    def lookup(self, value: Any) -> Any:
+        """The new tensor for a recorded one."""
+        if id(value) not in self._results:
+            self._results[id(value)] = self.source(value)
+        return self._results[id(value)]
+
+    def operands(self, node: Node) -> Iterator[int]:
+        """The ids of all the values that running a node looks up."""
+        pending = list(flatten(node.spec.inputs, node.inputs))
+        while pending:
+            value = pending.pop()
+            yield id(value)
+            if id(value) not in self.feeds:
+                pending += self.parts(value)
+
+    def needed(self, nodes: Sequence[Node], wanted: set[int]) -> list[Node]:
+        """The nodes that `wanted` (ids of tensors or nodes) depend on, in order."""
+        live = wanted.difference(self.feeds)
+        needed = []
+        for node in reversed(nodes):
+            produced = set(map(id, flatten(node.spec.outputs, node.outputs)))
+            if id(node) in live or not live.isdisjoint(produced):
+                needed.append(node)
+                live -= produced
+                live.update(key for key in self.operands(node) if key not in self.feeds)
+                live.update(map(id, node.control_inputs))
+        return needed[::-1]
+
+    def run(self, nodes: Sequence[Node], kept: set[int]) -> None:
+        """Frees each tensor after its last use, unless it is one of `kept`."""
+        last_use: dict[int, Node] = {}
+        for node in nodes:
+            produced = map(id, flatten(node.spec.outputs, node.outputs))
+            for key in (*self.operands(node), *produced):
+                last_use[key] = node
+        finished: dict[Node, list[int]] = {}
+        for key, node in last_use.items():
+            if key not in kept:
+                finished.setdefault(node, []).append(key)
+        with Redirect(self._backend):
+            for node in nodes:
+                self._run_node(node)
+                for key in finished.get(node, ()):
+                    self._results.pop(key, None)
+
+    def _run_node(self, old: Node) -> None:
+        spec = old.spec
+        target = self._backend or package_backend(spec)
+        self.engine = engine_of(target, spec)
+        inputs = map_tensors(self.lookup, spec.inputs, old.inputs)
+        # The rest are inferred afresh, since new inputs may have other dtypes.
+        binder = binder_for(spec)
+        chosen = (*(attr.name for attr in binder.settable), *old._set_by_hand)
+        attrs = {name: old.attrs.get(name) for name in chosen}
+        node = binder.bind(inputs, attrs, None, old.output_count, self.engine)
+        node.device = old.device
+        recorded = list(flatten(spec.outputs, old.outputs))
+        after = list(flatten(spec.outputs, perform(node, target)))
+        if len(after) != len(recorded):
+            raise ValueError(
+                f"{old.name} gave {len(recorded)} tensors when it was recorded, "
+                f"and now gives {len(after)}"
+            )
+        self.check(old, after)
+        taken = set(map(id, flatten(spec.inputs, old.inputs))) if self.feeds else ()
+        for before, value in zip(recorded, after):
+            # What an op hands back after writing to it is no longer what was fed.
+            if id(before) not in self.feeds or id(before) in taken:
+                self._results[id(before)] = value

@@ -4,23 +4,34 @@ from __future__ import annotations
 
 import copy
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 from ..calls.backend import Backend
 from ..calls.context import active_backend
+from ..calls.conversion import convert_feed
 from ..calls.decompositions import expanding
 from ..calls.dispatch import Forwarder, engine_of
 from ..calls.lookup import find_backend
-from ..calls.node import Node, flatten
-from ..calls.results import unpack
-from ..specs.dtypes import ANY
+from ..calls.node import Node, flatten, map_tensors
+from ..calls.python_values import guess
+from ..calls.results import pack, unpack
+from ..specs.dtypes import ANY, dtype_family, dtype_name
 from .listing import brief
-from .recording import Recording
-from .replay import Lookup, map_leaves, needed_nodes, replay
+from .recording import Recording, frozen_attrs
+from .replay import Replay, map_leaves, writes
 
 _LITERALS = (bool, int, float, complex, str, bytes)
 """Python shares these between unrelated uses, so identity does not follow them."""
+
+
+class _Origin(NamedTuple):
+    """Where a recorded value came from, if it is not the caller's own object."""
+
+    value: Any
+    given: Any
+    dtype: str | None = None
+    """None for a copy. Otherwise a decomposition got `given` as a tensor of this dtype."""
 
 
 class Tape(Recording, Forwarder):
@@ -28,26 +39,74 @@ class Tape(Recording, Forwarder):
 
     def __init__(self) -> None:
         super().__init__()
-        # By id, tensors that a decomposition got in place of its caller's values.
-        self._converted: dict[int, tuple[Any, Any, str]] = {}
+        self._origins: dict[int, _Origin] = {}
+        self._seen: dict[int, Any] = {}
+        """By id, every tensor that a call took or gave."""
+        self._ambiguous: list[Node] = []
+        """Nodes that gave an object which already stood for another tensor."""
 
     def execute(self, node: Node) -> Any:
+        spec, engine = node.spec, engine_of(self, node.spec)
         record = copy.copy(node)
-        result = super().execute(node)
+        record.attrs = frozen_attrs(node)
+        record.inputs = record._given = map_tensors(
+            lambda value: self._kept(value, engine), spec.inputs, node._given
+        )
+        self._note_conversions()
+        outputs = unpack(node, super().execute(node))
         record.name = self._names.claim(record.name or node.op)
-        # The caller's own objects, so that `replay` can be told to replace them.
-        record.inputs = node._given
-        record.outputs = tuple(unpack(node, result)) if node.spec.outputs else ()
+        self._seen.update((id(v), v) for v in flatten(spec.inputs, record.inputs))
         self.nodes.append(record)
+        if not spec.outputs:
+            return outputs[0]
+        record.outputs = map_tensors(
+            lambda value: self._distinct(value, record, engine), spec.outputs, outputs
+        )
+        return pack(spec, record.outputs)
+
+    def _kept(self, value: Any, engine: Backend) -> Any:
+        """A copy of a Python value, which its owner may change; the tensors in it stay."""
+        is_tensor = id(value) in self._seen or engine.dtype_of(value) is not None
+        if is_tensor or type(value) in _LITERALS:
+            return value
+        if type(value) in (list, tuple):
+            kept = type(value)([self._kept(item, engine) for item in value])
+        elif guess(value).dtype != ANY:
+            kept = copy.deepcopy(value)
+        else:
+            return value
+        if kept is not value:
+            self._origins[id(kept)] = _Origin(kept, value)
+        return kept
+
+    def _note_conversions(self) -> None:
         for outer in expanding.get():
             args, engine = outer.spec.inputs, engine_of(self, outer.spec)
-            for tensor, given in zip(
-                flatten(args, outer.inputs), flatten(args, outer._given)
-            ):
-                if tensor is not given:
+            pairs = zip(flatten(args, outer.inputs), flatten(args, outer._given))
+            for tensor, given in pairs:
+                if tensor is not given and id(tensor) not in self._origins:
                     dtype = engine.dtype_of(tensor) or ANY
-                    self._converted[id(tensor)] = tensor, given, dtype
-        return result
+                    origin = _Origin(tensor, self._kept(given, engine), dtype)
+                    self._origins[id(tensor)] = origin
+
+    def _distinct(self, output: Any, record: Node, engine: Backend) -> Any:
+        """An op may hand back its input, but the tape must tell the two apart."""
+        taken = flatten(record.spec.inputs, record.inputs)
+        is_old = id(output) in self._seen or any(
+            self._given(v) is output for v in taken
+        )
+        if is_old and not writes(record):
+            alias = engine.alias(output)
+            if alias is output:
+                self._ambiguous.append(record)
+            output = alias
+        self._seen[id(output)] = output
+        return output
+
+    def _given(self, value: Any) -> Any:
+        """The caller's own object, of which `value` may be a copy."""
+        origin = self._origins.get(id(value))
+        return origin.given if origin and origin.dtype is None else value
 
     def replay(
         self,
@@ -58,15 +117,18 @@ class Tape(Recording, Forwarder):
         """Makes the recorded calls again and returns the new `outputs`, in the same form.
 
         `feeds` pairs a recorded tensor with its replacement. Calls that `outputs` do not
-        need are left out, unless they are stateful or have no output.
+        need are left out, unless they are stateful, write to an input or have no output.
         """
-        taken = [v for n in self.nodes for v in flatten(n.spec.inputs, n.inputs)]
-        made = {id(v) for n in self.nodes for v in flatten(n.spec.outputs, n.outputs)}
-        parts = [part for value in taken for part in self._parts(value)]
-        uses = Counter(map(id, taken + parts))
+        runner = active_backend() if backend is None else find_backend(backend)
+        unfed = _TapeReplay(self, {}, runner)
+        uses = Counter(key for node in self.nodes for key in unfed.operands(node))
+        copies: dict[int, list[int]] = {}
+        for key, origin in self._origins.items():
+            if origin.dtype is None and key in uses:
+                copies.setdefault(id(origin.given), []).append(key)
 
         def is_known(value: Any) -> bool:
-            return id(value) in uses or id(value) in made
+            return id(value) in uses or id(value) in self._seen or id(value) in copies
 
         def identify(value: Any) -> int:
             if not is_known(value):
@@ -74,40 +136,96 @@ class Tape(Recording, Forwarder):
             return id(value)
 
         new = {}
-        for old, replacement in feeds:
+        for old, replacement in _pairs(feeds):
             if type(old) in (bool, int, str) and uses[id(old)] > 1:
                 raise ValueError(
                     f"{old!r} is an input in several places, which may be unrelated; "
                     "record with a tensor in its place"
                 )
-            new[identify(old)] = replacement
+            new.update(
+                dict.fromkeys((identify(old), *copies.get(id(old), ())), replacement)
+            )
 
-        def source(value: Any, engine: Backend | None, lookup: Lookup) -> Any:
-            if id(value) in new:
-                return new[id(value)]
-            if id(value) in self._converted and engine is not None:
-                _, given, dtype = self._converted[id(value)]
-                return engine.convert(lookup(given), dtype)
-            if type(value) in (list, tuple):
-                return type(value)(
-                    v if type(v) in _LITERALS else lookup(v) for v in value
-                )
+        kept: set[int] = set()
+        map_leaves(lambda value: kept.add(identify(value)), outputs, is_known)
+        effects = (
+            n for n in self.nodes if n.spec.stateful or writes(n) or not n.outputs
+        )
+        wanted = {*kept, *map(id, effects), *map(id, self._ambiguous if new else ())}
+        run = _TapeReplay(self, new, runner)
+        run.run(run.needed(self.nodes, wanted), kept)
+        return map_leaves(run.lookup, outputs, is_known)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy's values have other ids."""
+        vars(self).update(state)
+        self._origins = {id(origin.value): origin for origin in self._origins.values()}
+        self._seen = {id(value): value for value in self._seen.values()}
+
+
+def _pairs(feeds: Any) -> list[Any]:
+    pairs = list(feeds) if isinstance(feeds, Iterable) else [feeds]
+    if not all(isinstance(pair, (tuple, list)) and len(pair) == 2 for pair in pairs):
+        raise TypeError("feeds must be a list of pairs, as in [(old, new)]")
+    return pairs
+
+
+class _TapeReplay(Replay):
+    def __init__(
+        self, tape: Tape, feeds: dict[int, Any], backend: Backend | None
+    ) -> None:
+        super().__init__(feeds, backend)
+        self._tape = tape
+        self._doubtful: set[Node] = set()
+        """The ambiguous nodes whose output, or its twin, a later call took."""
+        ambiguous, later = set(tape._ambiguous if feeds else ()), set[int]()
+        for node in reversed(tape.nodes) if ambiguous else ():
+            outputs = map(id, flatten(node.spec.outputs, node.outputs))
+            if node in ambiguous and not later.isdisjoint(outputs):
+                self._doubtful.add(node)
+            later.update(self.operands(node))
+
+    def parts(self, value: Any) -> Iterable[Any]:
+        origin = self._tape._origins.get(id(value))
+        if origin is None:
+            return ()
+        if origin.dtype is not None:
+            return (origin.given,)
+        is_list = type(value) in (list, tuple)
+        return (
+            [item for item in value if type(item) not in _LITERALS] if is_list else ()
+        )
+
+    def source(self, value: Any) -> Any:
+        if id(value) in self.feeds:
+            return self._fed(value, self.feeds[id(value)])
+        origin = self._tape._origins.get(id(value))
+        if origin is None:
             return value
+        if origin.dtype is not None:
+            given = self.lookup(origin.given)
+            return convert_feed(given, origin.dtype, self.engine, "a feed")
+        if type(value) in (list, tuple):
+            items = [v if type(v) in _LITERALS else self.lookup(v) for v in value]
+            return type(value)(items)
+        return copy.deepcopy(value)  # an op may return it, or write to it
 
-        wanted = {id(n) for n in self.nodes if n.spec.stateful or not n.spec.outputs}
-        wanted.update(map(id, parts))
-        map_leaves(lambda value: wanted.add(identify(value)), outputs, is_known)
-        nodes = needed_nodes(self.nodes, wanted, set(new))
-        runner = active_backend() if backend is None else find_backend(backend)
-        return map_leaves(replay(nodes, set(new), source, runner), outputs, is_known)
+    def _fed(self, old: Any, new: Any) -> Any:
+        """Python numbers are as wide as the tensor that they replace."""
+        dtype, own = dtype_name(getattr(old, "dtype", None)), guess(new)
+        if dtype is None or own.firm or dtype_family(dtype) != dtype_family(own.dtype):
+            return new
+        return convert_feed(new, dtype, self.engine, f"the feed for {brief(old)}")
 
-    def _parts(self, value: Any) -> Iterator[Any]:
-        """What an input was made from without a call."""
-        parts = []
-        if id(value) in self._converted:
-            parts = [self._converted[id(value)][1]]
-        elif type(value) in (list, tuple):
-            parts = [item for item in value if type(item) not in _LITERALS]
-        for part in parts:
-            yield part
-            yield from self._parts(part)
+    def check(self, old: Node, outputs: Sequence[Any]) -> None:
+        if old not in self._doubtful:
+            return
+        for before, now in zip(flatten(old.spec.outputs, old.outputs), outputs):
+            other = self.lookup(before)
+            if now is not other and not (
+                type(now) in _LITERALS and repr(now) == repr(other)
+            ):
+                raise ValueError(
+                    f"{old.name} gave {brief(before)}, which was also another value on the "
+                    "tape, so later calls may have used either; record with tensors"
+                )

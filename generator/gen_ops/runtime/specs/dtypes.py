@@ -23,6 +23,15 @@ _FAMILIES = {
 FAMILY = {name: family for family, row in _FAMILIES.items() for name in row.split()}
 """Each dtype's family. Within one, the dtype that suits Python values best is first."""
 
+
+def _integer_range(name: str) -> tuple[int, int]:
+    count = 2 ** int(name.rpartition("int")[2])
+    low = 0 if "uint" in name else -count // 2
+    return low, low + count - 1
+
+
+INTEGER_RANGES = {name: _integer_range(name) for name in _FAMILIES["int"].split()}
+
 SPELLINGS = {
     **{name: name for name in FAMILY},
     **{name.replace("_", ""): name for name in FAMILY},

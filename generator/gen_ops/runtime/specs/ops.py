@@ -7,8 +7,10 @@ first use.
 from __future__ import annotations
 
 import enum
+import importlib
 import inspect
 import os
+import sys
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -48,6 +50,17 @@ class Package(Portable):
         self.folder = os.path.dirname(file)
         self.backend = backend
         self.libraries = tuple(os.path.join(self.folder, path) for path in libraries)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """By its module's name, so that a pickled call finds its backend and libraries."""
+        for name, module in list(sys.modules.items()):
+            if getattr(module, "__dict__", {}).get("_PACKAGE") is self:
+                return _package_of, (name,)
+        raise TypeError(f"the package in {self.folder} is no longer imported")
+
+
+def _package_of(module: str) -> Any:
+    return importlib.import_module(module)._PACKAGE
 
 
 class ArgSpec(Portable):
@@ -184,6 +197,9 @@ class OpSpec(Portable, Generic[Result]):
     def type_attrs(self) -> dict[str, AttrSpec]:
         """The attrs that give dtypes. Any other may share its name with a dtype."""
         return {attr.name: attr for attr in self.attrs if attr.kind == "type"}
+
+    def __deepcopy__(self, memo: object) -> OpSpec[Result]:
+        return self
 
     def __repr__(self) -> str:
         return f"<OpSpec {self.key}>"

@@ -1,0 +1,59 @@
+"""Makes tensors of Python values, or refuses to if that would change them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..specs.dtypes import ANY, can_hold
+from ..specs.ops import ArgSpec, OpSpec
+from .backend import Backend
+from .checks import must_be
+from .python_values import guess
+from .ranges import fits
+
+_UNCHANGEABLE = (bool, int, float, complex, str, bytes)
+
+
+def _exactly(value: Any, dtype: str, backend: Backend) -> Any:
+    tensor = backend.convert(value, dtype)
+    # An engine that keeps the value, or gives it a type of its own, has no such limits.
+    if (
+        tensor is not value
+        and not fits(value, dtype)
+        and backend.dtype_of(tensor) == dtype
+    ):
+        raise ValueError("a value does not fit")
+    return tensor
+
+
+def loses_writes(value: Any, tensor: Any) -> bool:
+    """Whether the owner of `value` would miss what an op writes to `tensor`."""
+    return tensor is not value and not isinstance(value, _UNCHANGEABLE)
+
+
+def convert_input(
+    spec: OpSpec, arg: ArgSpec, value: Any, dtype: str, backend: Backend
+) -> Any:
+    try:
+        tensor = _exactly(value, dtype, backend)
+    except (TypeError, ValueError, OverflowError) as error:
+        kind = TypeError if isinstance(error, TypeError) else ValueError
+        wanted = "a tensor" if dtype == ANY else f"{dtype} data"
+        raise kind(f"{must_be(spec, arg.param, wanted, value)}: {error}") from None
+    if arg.ref and dtype != "resource" and loses_writes(value, tensor):
+        wanted = "one of the backend's own tensors, since the op writes to it"
+        raise TypeError(must_be(spec, arg.param, wanted, value))
+    return tensor
+
+
+def convert_feed(value: Any, dtype: str, engine: Backend | None, subject: str) -> Any:
+    """For a value that a recording is run with."""
+    if engine is None or dtype in (ANY, engine.dtype_of(value)):
+        return value
+    problem = f"{subject} must be {dtype} data"
+    if not can_hold(dtype, guess(value).dtype):
+        raise TypeError(problem)
+    try:
+        return _exactly(value, dtype, engine)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise TypeError(f"{problem}: {error}") from None
