@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..diagnostics import Problems, hint
+from ..diagnostics import Hints, Problems
 from ..model import BROKEN, MEMBER_KEYS, Attr, Library, Member, Op, rename_in_text
 from ..runtime.specs.ops import op_key
 from . import values
@@ -28,6 +28,7 @@ def merge(
     keys_by_name: dict[str, list[str]] = {}
     for op in library.ops:
         keys_by_name.setdefault(op.name, []).append(op.key)
+    hints = Hints(ops)
     for override in overrides:
         name, place = override["name"], override["places"].get("name")
         key = op_key(name, override.get("domain", ""))
@@ -41,7 +42,7 @@ def merge(
                 place, f"{name!r} could be {' or '.join(matches)}; add 'domain'"
             )
         elif complete:
-            problems.error(place, f"no op {key!r} to override{hint(key, ops)}")
+            problems.error(place, f"no op {key!r} to override{hints(key)}")
     return Library(tuple(ops.values()), library.descriptions)
 
 
@@ -70,14 +71,13 @@ def _merge_members(
     op: Op, key: str, overrides: Iterable[Override], problems: Problems
 ) -> tuple[Member, ...]:
     members: dict[str, Member] = {member.name: member for member in getattr(op, key)}
+    renamed = {m.rename_to: m.name for m in members.values() if m.rename_to}
+    hints = Hints(members, renamed)
     for override in overrides:
         name = override["name"]
         member = members.get(name)
         if member is None:
-            renamed = {m.rename_to: m.name for m in members.values() if m.rename_to}
-            message = (
-                f"{op.name} has no {key[:-1]} {name!r}{hint(name, members, renamed)}"
-            )
+            message = f"{op.name} has no {key[:-1]} {name!r}{hints(name)}"
             problems.error(override["places"].get("name"), message)
             continue
         changes = _changes(member, override)
@@ -100,9 +100,9 @@ def _forget_earlier_renames(op: Op, override: Mapping[str, Any]) -> Op:
     outdated = {
         member.rename_to: member.name
         for key in MEMBER_KEYS
-        for change in override.get(key, ())
+        for names in [{c["name"] for c in override.get(key, ()) if "rename_to" in c}]
         for member in getattr(op, key)
-        if "rename_to" in change and change["name"] == member.name
+        if member.name in names
         if member.rename_to and member.rename_to not in engine_names
     }
     return (

@@ -3,11 +3,12 @@
 from .paths import display, on_disk, real
 from .places import Place, Source
 from .problems import NOT_UNICODE, GenOpsError, Problem, Problems, failure, text_of
-from .wording import hint, plural, printable
+from .wording import Hints, hint, plural, printable
 
 __all__ = [
     "NOT_UNICODE",
     "GenOpsError",
+    "Hints",
     "Place",
     "Problem",
     "Problems",

@@ -68,7 +68,7 @@ class Place:
         return None
 
     def excerpt(self) -> list[str]:
-        if not self.text.strip():
+        if not self.text or self.text.isspace():
             return []
         start = max(0, self.column - _SHOWN_WIDTH + 20)
         shown = self.text[start : start + _SHOWN_WIDTH].replace("\t", " ").rstrip()

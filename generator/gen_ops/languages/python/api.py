@@ -46,10 +46,10 @@ class Api:
     modules: Mapping[str, tuple[Entry, ...]]
     """Sorted by name; with every parent package, and the root as ``""``."""
     descriptions: Mapping[str, str]
+    children: Mapping[str, list[str]]
 
     def submodules(self, module: str) -> list[str]:
-        parts = (name.rpartition(".") for name in self.modules if name)
-        return [child for parent, _, child in parts if parent == module]
+        return self.children.get(module, [])
 
 
 def build_api(library: Library, style: Style, problems: Problems) -> Api:
@@ -74,10 +74,14 @@ def build_api(library: Library, style: Style, problems: Problems) -> Api:
     descriptions = {
         names.module_name(k): text for k, text in library.descriptions.items()
     }
+    children: dict[str, list[str]] = {}
+    for parent, _, child in (name.rpartition(".") for name in sorted(first_use)):
+        children.setdefault(parent, []).append(child)
     return Api(
         {key: tuple(entries) for key, entries in ops.items()},
         {name: tuple(modules[name]) for name in sorted(modules)},
         descriptions,
+        children,
     )
 
 
@@ -147,9 +151,10 @@ def _check_modules(
 ) -> None:
     reserved = (ENGINE_MODULE, STANDALONE_PACKAGE) if standalone else (ENGINE_MODULE,)
     folded: dict[str, str] = {}
+    functions = {e.path: e for entries in modules.values() for e in entries}
     for module, entry in first_use.items():
         place = _module_place(entry)
-        parent, _, own = module.rpartition(".")
+        own = module.rpartition(".")[2]
         twin = folded.setdefault(module.casefold(), module)
         if twin != module:
             problems.error(
@@ -164,7 +169,6 @@ def _check_modules(
             )
         if len(own.encode()) > _MAX_FILE_NAME_BYTES:
             problems.error(place, "this module's name is too long for a file name")
-        for function in modules[parent]:
-            if function.name == own:
-                message = f"{module} would be both a module and a function"
-                problems.error(place, message, function.place)
+        if function := functions.get(module):
+            message = f"{module} would be both a module and a function"
+            problems.error(place, message, function.place)
