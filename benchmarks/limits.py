@@ -1,4 +1,4 @@
-"""How soon input past each limit is refused, and how graphs scale."""
+"""How soon input past each limit is refused, and how graphs and failing runs scale."""
 
 import tempfile
 from functools import partial
@@ -10,6 +10,7 @@ from measuring import (
     gen_ops_command,
     in_turns,
     report,
+    run,
     timed,
 )
 
@@ -24,6 +25,40 @@ PAST_LIMITS = {
     "tensor": lambda: _TENSOR % ("1," * 10**7),
     "file size": lambda: "#" * 65 * 2**20,
 }
+
+
+def _ops(count: int, default: int) -> str:
+    attrs = f"[{{name: k, type: int, default: {default}}}]"
+    return "ops:\n" + "".join(
+        f"- {{name: Op{n}, attrs: {attrs}}}\n" for n in range(count)
+    )
+
+
+def stale_check(folder: Path, count: int) -> Process:
+    file = folder / f"stale_{count}.yaml"
+    command = gen_ops_command(
+        "generate", file, "-o", file.with_suffix(""), "--no-cache"
+    )
+    file.write_text(_ops(count, 1))
+    run(command)
+    file.write_text(_ops(count, 2))
+    return Process([*command, "--check"], status=1)
+
+
+def unknown_overrides(folder: Path, count: int) -> Process:
+    file = folder / f"unknown_{count}.yaml"
+    overrides = "".join(f"- {{name: Opp{n}}}\n" for n in range(count))
+    file.write_text(f"{_ops(count, 1)}overrides:\n{overrides}")
+    return Process(gen_ops_command("generate", file, "-o", folder / "out"), status=2)
+
+
+def growth(folder: Path) -> None:
+    for label, case, count in (
+        ("Stale --check: 2,000 ops against 200", stale_check, 200),
+        ("Unknown overrides: 800 against 80", unknown_overrides, 80),
+    ):
+        large, small = in_turns(3, case(folder, 10 * count), case(folder, count))
+        report(label, large, small, "s", "<= 12x")
 
 
 def run_chain(length: int) -> None:
@@ -45,6 +80,7 @@ def main() -> None:
             print(
                 f"{name:12}{in_turns(3, process)[0]:.2f} s, {process.megabytes:.0f} MB"
             )
+        growth(Path(folder))
     long, short = in_turns(
         3, *(timed(partial(run_chain, n)) for n in (100_000, 10_000))
     )

@@ -28,7 +28,8 @@ def test_only_changed_files_are_written(cli, out):
 def test_orphans_go_and_other_files_stay(cli, out):
     mine = write(out / "mine.py", "x = 1")
     write(Path("ops.yaml"), "ops: [{name: A}]")
-    assert "2 removed" in cli(*COMMAND).out
+    text = cli(*COMMAND).out
+    assert "2 removed" in text and "removed out/deep/er.py\n" in text
     assert mine.exists() and not (out / "deep").exists()
 
 

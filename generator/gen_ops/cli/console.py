@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Iterable
 
-from ..diagnostics import GenOpsError, display, plural
+from ..diagnostics import GenOpsError, display, plural, printable
 from ..output.writer import Report
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36"}
@@ -35,7 +35,7 @@ def errors(error: GenOpsError) -> None:
 
 
 def report(result: Report, check: bool = False) -> int:
-    """Prints the one-line summary of a run, and returns its exit status."""
+    """Prints what a run removed and its summary, and returns its exit status."""
     warnings(result.warnings)
     subject = f"{display(result.output)}: {plural(result.op_count, 'op')}"
     if not result.changed:
@@ -44,6 +44,8 @@ def report(result: Report, check: bool = False) -> int:
         stale = plural(len(result.written) + len(result.removed), "stale file")
         print(f"{result.diff}{subject}, {stale}; run without --check to update")
     else:
+        for name in result.removed:
+            print(printable(f"removed {display(result.output / name)}"))
         counts = f"{plural(len(result.written), 'file')} written"
         if result.removed:
             counts += f", {len(result.removed)} removed"

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..diagnostics import Problems, Source
@@ -53,6 +54,15 @@ class Generated(NamedTuple):
     op_count: int
 
 
+class Written(NamedTuple):
+    """An output as a run leaves it. Names are within `folder`."""
+
+    folder: Path
+    files: Sequence[str]
+    removed: Sequence[str]
+    options: Mapping[str, Any]
+
+
 class Language(NamedTuple):
     """A run with nothing to do loads each one, so `generate` imports what it needs."""
 
@@ -68,5 +78,9 @@ class Language(NamedTuple):
     options: Sequence[Option] = ()
     formatter: str | None = None
     """The module that formats the code, whose `[tool.NAME]` table applies."""
-    compiled: Sequence[str] = ()
-    """Patterns, beside a file and with its `{stem}`, for what is compiled from it."""
+    preamble: str = ""
+    """A regular expression for a licence above the header that is not a comment like it."""
+    compiled: Callable[[Sequence[Path]], Iterable[Path]] = lambda files: ()
+    """Finds what was compiled from files, and must not outlive them."""
+    shadows: Callable[[Written], Iterable[str]] = lambda written: ()
+    """Warns of what hides an output's files, or is hidden by them. Every run asks it."""

@@ -12,9 +12,10 @@ from ..definitions.check import check
 from ..definitions.documents import load
 from ..definitions.dump import Document, dump
 from ..definitions.reading import without_collector
-from ..diagnostics import Source, failure, hint
+from ..diagnostics import Hints, Source, failure
 from ..engines import Importer, ImportRequest
-from ..output.writer import Kind, Report, synchronise, with_header
+from ..output.ownership import Kind, with_header
+from ..output.writer import Report, synchronise
 
 IMPORTED = Kind(
     "# Imported by gen-ops, which replaces this file. Put overrides in another.",
@@ -36,10 +37,9 @@ def run_import(
         documents = [_chosen(found, name, request) for found in importer.read(request)]
     except ModuleNotFoundError as error:
         raise failure(f"importing from {name} needs {error.name}; install it") from None
+    hints = Hints(request.offered)
     for pattern in request.unmatched:
-        request.error(
-            f"--only {pattern!r} matches no op{hint(pattern, request.offered)}"
-        )
+        request.error(f"--only {pattern!r} matches no op{hints(pattern)}")
     problems.raise_errors()
     count = sum(len(document["ops"]) for document in documents)
     if not count:

@@ -10,19 +10,13 @@ from pathlib import Path
 import gen_ops_templates
 
 from ..definitions.files import find_definitions, read_definitions, read_source, walk
-from ..diagnostics import Problems, Source, display, failure, real
+from ..diagnostics import Problem, Problems, Source, display, failure, real
 from ..engines.registry import find_engine
 from ..languages import languages
-from ..languages.language import Generated, Job, Language, Memo
+from ..languages.language import Generated, Job, Language, Memo, Written
 from ..output import cache as memories
-from ..output.writer import (
-    Kind,
-    Report,
-    owned_files,
-    refuse_foreign,
-    synchronise,
-    with_header,
-)
+from ..output.ownership import Kind, owned_files, refuse_foreign, with_header
+from ..output.writer import Report, synchronise
 from .settings import Target, tool_settings
 
 StrPath = str | os.PathLike[str]
@@ -57,7 +51,9 @@ def generate(
     target = Target(
         tuple(map(Path, listed)), Path(output), backend, folder, options=options
     )
-    return plan(target, cache)(check)
+    report = plan(target, cache)(check)
+    importlib.invalidate_caches()  # the caller may import the new files at once
+    return report
 
 
 def plan(target: Target, cache: bool) -> Callable[[bool], Report]:
@@ -72,7 +68,7 @@ def plan(target: Target, cache: bool) -> Callable[[bool], Report]:
     language, engine = languages()[target.language], find_engine(target.backend)
     if target.language not in engine.languages:
         raise failure(f"the backend {target.backend} has no {target.language} form")
-    kind = Kind(language.header, language.suffixes, language.anchor, language.compiled)
+    kind = kind_of(language)
     sources = read_definitions(target.paths)
     custom = _read_templates(target.templates) if target.templates else {}
     _, table = tool_settings(language.formatter, output) or (None, None)
@@ -89,9 +85,10 @@ def plan(target: Target, cache: bool) -> Callable[[bool], Report]:
     if inputs == memory.inputs:
         present = owned_files(output, kind)
         if memories.digest_files(present) == memory.outputs:
-            return lambda check: Report(
+            report = Report(
                 output, (), (), tuple(present), "", memory.warnings, memory.op_count
             )
+            return lambda check: _with_shadows(report, target)
 
     problems = Problems()
     memo = Memo(memory.memo)
@@ -108,9 +105,23 @@ def plan(target: Target, cache: bool) -> Callable[[bool], Report]:
             )
             latest = memory.tools, inputs, outputs, op_count, warnings, memo.used
             memories.remember(output, memories.Memory(*latest))
-        return report._replace(warnings=warnings, op_count=op_count)
+        report = report._replace(warnings=warnings, op_count=op_count)
+        return _with_shadows(report, target)
 
     return finish
+
+
+def kind_of(language: Language) -> Kind:
+    return Kind(*(getattr(language, field) for field in Kind._fields))
+
+
+def _with_shadows(report: Report, target: Target) -> Report:
+    """These warnings are never cached: they depend on files that are no input."""
+    files = (*report.written, *report.unchanged)
+    written = Written(report.output, files, report.removed, target.options)
+    found = languages()[target.language].shadows(written)
+    added = (str(Problem(message, severity="warning")) for message in found)
+    return report._replace(warnings=(*report.warnings, *added))
 
 
 def dependencies(target: Target, project_file: Path | None) -> tuple[Path, list[Path]]:

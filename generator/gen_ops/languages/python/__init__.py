@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ...diagnostics import Problems
 from ...engines.engine import Option
 from ..language import Generated, Job, Language
+from .importing import bytecode, shadows
 
 if TYPE_CHECKING:
     from ...model import Library
@@ -44,5 +45,7 @@ language = Language(
     main_file="__init__.py",
     options=_OPTIONS,
     formatter="black",
-    compiled=("__pycache__/{stem}.*.pyc",),
+    preamble="(?s:r?\"{3}.*?\"{3}|r?'{3}.*?'{3})",
+    compiled=bytecode,
+    shadows=shadows,
 )
