@@ -59,6 +59,9 @@ def test_the_schema_accepts_our_yaml_and_catches_mistakes(cli, imported):
     for file in (*files, *imported("onnx").iterdir()):
         for document in yaml.load_all(file.read_bytes(), yaml.CSafeLoader):
             validator.validate(document)
+    validator.validate(
+        {"ops": [{"name": "A", "attrs": [{"name": "a", "type": "list(graph)"}]}]}
+    )
     for name in ("unknown_key", "tensorflow_spelling"):
         assert not validator.is_valid(
             yaml.safe_load((CASES / f"broken/{name}.yaml").read_bytes())

@@ -10,7 +10,7 @@ from ..diagnostics import Problems, Source
 from ..model import Arg, Attr, Endpoint, Library, Op, parse_arg_type
 from . import values
 from .format import DOCUMENT
-from .nodes import compose
+from .nodes import compose, explain_indentation
 from .records import Fields, read_record
 
 Override = Mapping[str, Any]
@@ -31,6 +31,7 @@ def load(sources: Iterable[Source], problems: Problems) -> Definitions:
     descriptions: dict[str, list[str]] = {}
     complete = True
     for source in sources:
+        earlier_errors = len(problems.errors)
         documents = compose(source, problems)
         complete &= documents is not None
         for node in documents or ():
@@ -43,6 +44,7 @@ def load(sources: Iterable[Source], problems: Problems) -> Definitions:
             where = {"module": fields["places"].get("module", node)}
             ops += [_op(op, module, where, problems) for op in fields.get("ops", ())]
             overrides += map(_with_endpoints, fields.get("overrides", ()))
+        explain_indentation(source, problems, earlier_errors)
     texts = {name: "\n\n".join(dict.fromkeys(t)) for name, t in descriptions.items()}
     return Definitions(Library(tuple(ops), texts), tuple(overrides), complete)
 

@@ -146,7 +146,7 @@ ATTR = Record(
     {
         "name": Key(NAME, "The engine's name for it."),
         "type": Key(
-            Scalar(values.attr_type, _any_case(*_ATTR_TYPES, "graph")),
+            Scalar(values.attr_type, _any_case(*_ATTR_TYPES, "graph", "list(graph)")),
             "The kind of value, or `list(...)` of one.",
             True,
         ),

@@ -1,6 +1,6 @@
 """YAML text to trees of nodes that know their place.
 
-The trees are built from the C parser's events, because PyYAML's own composer cannot be
+The trees are built from the parser's events, because PyYAML's own composer cannot be
 stopped at a limit and crashes the process on deep nesting.
 """
 
@@ -22,6 +22,8 @@ TOO_MANY_VALUES = (
 )
 _TOO_DEEP = f"nesting is deeper than the limit of {MAX_DEPTH}"
 _NODE_WEIGHT = 16
+# A space that YAML takes for text, before what looks like a key, an item or a comment.
+_FALSE_INDENT = r"^[ -]*+[\xa0\u2000-\u200a\u202f\u3000]\s*+([-#{\[]|\w+:|$)"
 _STANDARD = "tag:yaml.org,2002:"
 _TAGS = {"!"} | {
     _STANDARD + name
@@ -34,17 +36,35 @@ _CURES = {
     "if this is a key, check its indentation",
     "cannot start any token": "text that starts with this character needs quotes",
     "unknown escape": "in double quotes a backslash starts an escape; use single quotes",
-    "hexdecimal": "in double quotes a backslash starts an escape; use single quotes",
+    "decimal number": "in double quotes a backslash starts an escape; use single quotes",
     "expected ',' or": "close the bracket, and quote text inside {...} or [...] "
     "that holds a comma, colon or bracket",
     "expected key": "check the indentation, and quote the whole of a text that starts "
     "with a quote or bracket",
+    "expected <block end>": "check the indentation",
     "expected '-'": "check the indentation",
     "expected ':'": "a key needs a colon and a space after it",
     "end of stream": "a quote is not closed",
     "alphabetic or numeric": QUOTE_IT,
     "comment or line break": QUOTE_IT,
 }
+
+
+class _PythonLoader(yaml.SafeLoader):
+    """For a PyYAML built without libyaml, which alone refuses escapes of no character."""
+
+    def scan_flow_scalar(self, style: Any) -> Any:
+        mark = self.get_mark()
+        try:
+            token = super().scan_flow_scalar(style)
+            token.value.encode()
+        except (ValueError, OverflowError):
+            problem = "found invalid Unicode character escape code"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark) from None
+        return token
+
+
+_LOADER = getattr(yaml, "CSafeLoader", _PythonLoader)
 
 
 class Node(Place):
@@ -76,17 +96,31 @@ class Node(Place):
 def compose(source: Source, problems: Problems) -> list[Node] | None:
     """The documents of a file; None, with a problem, if it cannot be read."""
     try:
-        return _Composer(source, problems).documents()
+        documents = _Composer(source, problems).documents()
+        if all(document.is_null for document in documents):
+            cure = "remove it, or write 'ops: []'"
+            problems.warn(Place(source), f"this file is empty; {cure}")
+        return documents
     except GenOpsError as error:
         problems.errors.extend(error.problems)
     except yaml.MarkedYAMLError as error:
         _explain(error, source, problems)
     except yaml.reader.ReaderError as error:
         message = NOT_UNICODE
-        if "control" in error.reason and error.character:
+        if "characters are not allowed" in error.reason and error.character:
             message = "YAML forbids this control character; remove it, or save as UTF-8"
         problems.error(source.at_byte(error.position), message)
     return None
+
+
+def explain_indentation(source: Source, problems: Problems, since: int) -> None:
+    """Adds the likely cause of the errors from index `since` on, which may show elsewhere."""
+    errors = problems.errors[since:]
+    if errors and not any("no-break space" in error.message for error in errors):
+        place = source.find(_FALSE_INDENT)
+        if place.line:
+            message = "this line is indented with a no-break space; use plain spaces"
+            problems.error(place, message)
 
 
 def _explain(error: yaml.MarkedYAMLError, source: Source, problems: Problems) -> None:
@@ -111,7 +145,7 @@ class _Composer:
     def __init__(self, source: Source, problems: Problems) -> None:
         self._source = source
         self._problems = problems
-        self._next: Any = yaml.CSafeLoader(source.data).get_event
+        self._next: Any = _LOADER(source.data).get_event
         self._anchors: dict[str, tuple[Node, int] | None] = {}  # None while it is open
         self._weight = 0
         self._expansion = 0
