@@ -11,7 +11,7 @@ from ..compare import CALLERS, GRAPHS, SAFE, Change, compare
 from ..definitions.files import read_definitions
 from ..diagnostics import Source, plural, printable
 from ..project.analysis import analyse, python_style
-from ..project.revisions import read_revision
+from ..project.revisions import read_revision, refuse_absent_submodules, split_side
 from ..project.settings import Target
 from ..project.targets import with_definitions
 
@@ -21,7 +21,7 @@ def run(options: argparse.Namespace) -> int:
     if old_is_file and new_is_file:
         # Two versions of one file, whatever each is called.
         old[0].stem = new[0].stem
-    path = Path(options.new.partition(":")[2] if _in_git(options.new) else options.new)
+    path = Path(split_side(options.new)[1] if _in_git(options.new) else options.new)
     # Targets that differ in what shapes the API may each break in their own way.
     targets = {_api_settings(target): target for target in with_definitions([path])}
     found = [
@@ -51,6 +51,7 @@ def _in_git(side: str) -> bool:
 def _read(side: str) -> tuple[list[Source], bool]:
     if _in_git(side):
         return read_revision(side)
+    refuse_absent_submodules(Path(side))
     return read_definitions([Path(side)]), Path(side).is_file()
 
 

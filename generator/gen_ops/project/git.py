@@ -1,0 +1,108 @@
+"""Runs git, in the repository that a command or a hook is in."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from ..diagnostics import failure, real
+
+LINK, SUBMODULE = "120000", "160000"
+
+
+class Entry(NamedTuple):
+    mode: str
+    id: str
+
+
+class Git(NamedTuple):
+    environment: Mapping[str, str]
+    folder: Path = Path()
+
+    def _call(
+        self, *words: str, stdin: bytes = b""
+    ) -> subprocess.CompletedProcess[bytes]:
+        return subprocess.run(
+            ["git", *words],
+            input=stdin,
+            capture_output=True,
+            check=False,
+            cwd=self.folder,
+            env=self.environment,
+        )
+
+    def run(self, *words: str, stdin: bytes = b"") -> bytes:
+        process = self._call(*words, stdin=stdin)
+        if process.returncode:
+            cause = process.stderr.decode(errors="replace").strip()
+            raise failure(
+                f"a side that is no file or folder is read by git, which says: {cause}"
+            )
+        return process.stdout
+
+    def ask(self, *words: str) -> str:
+        """Empty if git has no answer."""
+        process = self._call(*words)
+        return "" if process.returncode else os.fsdecode(process.stdout).rstrip("\n")
+
+    def without(self, names: Iterable[str]) -> Git:
+        kept = self.environment.keys() - names
+        return self._replace(environment={n: self.environment[n] for n in kept})
+
+    def at(self, folder: Path) -> Git:
+        """For another repository, to which a hook's variables do not apply."""
+        local = self.ask("rev-parse", "--local-env-vars").split()
+        settings = ("GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT")
+        return self.without(set(local).difference(settings))._replace(folder=folder)
+
+    def tree(self, revision: str) -> dict[str, Entry] | None:
+        """Every file of a revision, by its path from the root."""
+        # In two steps, since a suffix would become part of a search such as `:/text`.
+        found = self.ask("rev-parse", "--verify", "--end-of-options", revision)
+        tree = found and self.ask("rev-parse", "--verify", f"{found}^{{tree}}")
+        if not tree:
+            return None
+        rows = _rows(self.run("ls-tree", "-rz", "--full-tree", tree))
+        return {path: Entry(mode, id) for (mode, _, id), path in rows}
+
+    def staged(self, stage: str) -> dict[str, Entry]:
+        """Every staged file. One in conflict that lacks the stage has no id."""
+        top = self.ask("rev-parse", "--show-cdup")
+        rows = _rows(self.run("ls-files", "-sz", "--full-name", "--", top or "."))
+        entries = {path: Entry(mode, "") for (mode, _, _), path in rows if stage == "0"}
+        return entries | {
+            path: Entry(mode, id) for (mode, id, at), path in rows if at in (stage, "0")
+        }
+
+    def blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
+        wanted = list(dict.fromkeys(ids))
+        request = "".join(f"{id}\n" for id in wanted).encode()
+        answer = self.run("cat-file", "--batch", stdin=request)
+        found, start = {}, 0
+        for id in wanted:
+            end = answer.index(b"\n", start) + 1
+            size = answer[start:end].split()[-1]
+            if not size.isdigit():
+                raise failure(f"git has no object {id}; it may need fetching")
+            found[id] = answer[end : end + int(size)]
+            start = end + int(size) + 1
+        return found
+
+
+def _rows(listing: bytes) -> list[tuple[list[str], str]]:
+    rows = (row.partition("\t") for row in os.fsdecode(listing).split("\0")[:-1])
+    return [(details.split(), path) for details, _, path in rows]
+
+
+def git_here() -> Git:
+    """A hook's GIT_DIR would make git take any current folder for the root."""
+    given = Git(dict(os.environ))
+    found = given.without(("GIT_DIR", "GIT_WORK_TREE"))
+    if given == found:
+        return given
+    named, around = (g.ask("rev-parse", "--absolute-git-dir") for g in (given, found))
+    is_same = around and (not named or real(Path(named)) == real(Path(around)))
+    return found if is_same else given
