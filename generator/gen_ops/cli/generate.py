@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import argparse
-import itertools
+import os
+from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from ..diagnostics import GenOpsError, Problems, display, failure, real
 from ..output.depfile import refuse_foreign_depfile, write_depfile
 from ..project import pipeline
-from ..project.settings import Target, find_project, target_options
+from ..project.settings import Project, Target, find_project, target_options
 from ..project.targets import select
 from . import console
 from .parser import values_of
@@ -17,10 +19,7 @@ from .parser import values_of
 
 def run(options: argparse.Namespace) -> int:
     project = find_project(Path.cwd())
-    values = values_of(target_options().values(), options)
-    chosen = select(project, values.pop("paths"), values.pop("output"))
-    flags = {name: value for name, value in values.items() if value not in (None, ())}
-    targets = [target.with_values(flags) for target in chosen]
+    targets = targets_of(options, project)
     _refuse_shared_output(targets)
     if options.depfile:
         refuse_foreign_depfile(options.depfile)
@@ -34,16 +33,48 @@ def run(options: argparse.Namespace) -> int:
     problems.raise_errors()
     statuses = [console.report(plan(options.check), options.check) for plan in plans]
     if options.depfile and not options.check:
-        rules = dict(pipeline.dependencies(t, project.file) for t in targets)
-        write_depfile(options.depfile, rules)
+        _write_depfile(options, targets, project)
     return max(statuses)
 
 
+def given(options: argparse.Namespace) -> dict[str, Any]:
+    """The settings that the command line has."""
+    values = values_of(target_options().values(), options)
+    return {name: value for name, value in values.items() if value not in (None, ())}
+
+
+def targets_of(options: argparse.Namespace, project: Project) -> list[Target]:
+    flags = given(options)
+    chosen = select(project, flags.pop("paths", ()), flags.pop("output", None))
+    return [target.with_values(flags) for target in chosen]
+
+
 def _refuse_shared_output(targets: list[Target]) -> None:
-    outputs = [real(target.output) for target in targets if target.output]
-    for inner, outer in itertools.permutations(outputs, 2):
-        if inner.is_relative_to(outer):
-            raise failure(
-                f"two targets have the output {display(outer)}, or a folder in it; "
-                "give each its own"
-            )
+    outputs = Counter(real(target.output) for target in targets if target.output)
+    for output, count in outputs.items():
+        for outer in (*[output] * (count > 1), *output.parents):
+            if outer in outputs:
+                raise failure(
+                    f"two targets have the output {display(outer)}, or a folder in it; "
+                    "give each its own"
+                )
+
+
+def _write_depfile(
+    options: argparse.Namespace, targets: list[Target], project: Project
+) -> None:
+    flags = given(options)
+    typed = [*flags.get("paths", ()), flags.get("output"), flags.get("templates")]
+
+    def spelled(path: Path) -> Path:
+        """Builds match names as text, so one from the settings follows the depfile's."""
+        is_typed = any(path.is_relative_to(root) for root in typed if root)
+        if is_typed or options.depfile.is_absolute() or path.drive != Path.cwd().drive:
+            return Path(display(path))
+        relative = Path(os.path.relpath(path))
+        return relative if real(relative) == real(path) else Path(display(path))
+
+    rules = (pipeline.dependencies(target, project.file) for target in targets)
+    write_depfile(
+        options.depfile, {spelled(file): map(spelled, needed) for file, needed in rules}
+    )
