@@ -17,6 +17,7 @@ from ..importing import convert_all
 from .op_schemas import convert
 
 DEFAULT_DOMAIN = "ai.onnx"
+CONTRIB_DOMAIN = "com.microsoft"
 
 
 def import_modules(request: ImportRequest) -> list[Document]:
@@ -29,6 +30,8 @@ def import_modules(request: ImportRequest) -> list[Document]:
         current = {
             s.name: s for s in history if version is None or s.since_version <= version
         }
+        if domain == DEFAULT_DOMAIN and CONTRIB_DOMAIN in wanted:
+            current |= _added_by_onnxruntime({schema.name for schema in history})
         converter = functools.partial(_convert, version=version)
         ops = convert_all(current.values(), converter, request)
         title = f"The ops of `{domain}`" + (f", opset {version}." if version else ".")
@@ -56,6 +59,13 @@ def _history(domain: str) -> list[Any]:
     raise failure(
         f"neither onnx nor onnxruntime has a domain {domain!r}{hint(domain, sorted(known))}"
     )
+
+
+def _added_by_onnxruntime(standard: set[str]) -> dict[str, Any]:
+    """The contrib ops that it keeps in the default domain, unless it has dropped them."""
+    schemas = sorted(onnxruntime_schemas(), key=lambda schema: schema.since_version)
+    newest = {s.name: s for s in schemas if not s.domain and s.name not in standard}
+    return {name: schema for name, schema in newest.items() if not schema.deprecated}
 
 
 def _version(
