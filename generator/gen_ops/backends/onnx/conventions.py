@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import onnx
 
-from ...runtime import ArgSpec, Node
-from ...runtime.toolkit import ANY, flatten
-from .protos import type_proto
+from ...runtime import ArgSpec, Node, OpSpec
+from ...runtime.toolkit import ANY, dtype_family, must_be
+from .schemas import key_of
 from .structure import Body, Value
 
 
@@ -17,20 +17,23 @@ def _is(node: Node, op: str) -> bool:
     return node.op == op and node.spec.domain in ("", "ai.onnx")
 
 
-def body_inputs(node: Node) -> list[onnx.TypeProto]:
-    """The types that a subgraph of this node is called with."""
-    if _is(node, "Loop") or _is(node, "Scan"):
-        carried = [type_proto(value.dtype) for value in node.inputs[-1]]
-        counters = [type_proto("int64", []), type_proto("bool", [])]
-        return counters + carried if _is(node, "Loop") else carried
-    if _is(node, "SequenceMap"):
-        dtypes = [value.dtype for value in flatten(node.spec.inputs, node.inputs)]
-        return [type_proto(d[4:-1] if d.startswith("seq(") else d) for d in dtypes]
-    return []
+def fix_output_count(node: Node, bodies: Mapping[str, Body]) -> None:
+    """Sets the length of a variadic output, if the call fixes it."""
+    fixed = _output_count(node, bodies)
+    if fixed is not None:
+        if node.output_count not in (None, fixed):
+            wanted = f"{fixed}, as the rest of the call says"
+            raise ValueError(
+                must_be(node.spec, "output_count", wanted, node.output_count)
+            )
+        node.output_count = fixed
+    if _is(node, "Split") and node.output_count is not None and node.output_count < 1:
+        raise ValueError(
+            must_be(node.spec, "the number of parts", "at least 1", node.output_count)
+        )
 
 
-def output_count(node: Node, bodies: Mapping[str, Body]) -> int | None:
-    """The length of a variadic output, if the call fixes it."""
+def _output_count(node: Node, bodies: Mapping[str, Body]) -> int | None:
     graphs = [a for a in node.attrs.values() if isinstance(a, onnx.GraphProto)]
     counts = {len(body.outputs) for body in bodies.values()} | {
         len(g.output) for g in graphs
@@ -63,6 +66,28 @@ def _split_count(node: Node) -> int | None:
         return math.prod(sizes._constant.dims)
     dims = sizes._stated.tensor_type.shape.dim if sizes._stated else ()
     return next((dim.dim_value for dim in dims if dim.dim_value), None)
+
+
+def needs_scalar_condition(node: Node, inputs: Sequence[Value | None]) -> bool:
+    """Whether a Loop's condition may have the shape [1], where its body takes a scalar."""
+    condition = inputs[1] if _is(node, "Loop") else None
+    if condition is None:
+        return False
+    if condition._constant is not None:
+        return bool(condition._constant.dims)
+    tensor = condition._stated.tensor_type if condition._stated else None
+    return tensor is None or not tensor.HasField("shape") or bool(tensor.shape.dim)
+
+
+def would_truncate(spec: OpSpec, inputs: Sequence[Value]) -> bool:
+    """Whether a Pow has a Python int for its base, whose dtype its result would take."""
+    if key_of(spec) != "Pow" or not inputs[0]._is_literal:
+        return False
+    return [dtype_family(value.dtype) for value in inputs] == ["int", "float"]
+
+
+def has_all_outputs_or_one(spec: OpSpec) -> bool:
+    return key_of(spec) == "BatchNormalization"
 
 
 def needs_output(node: Node, output: ArgSpec) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import importlib
 import itertools
 import warnings
 
@@ -11,7 +10,7 @@ import onnx
 from onnx import checker, shape_inference
 
 from ...runtime.toolkit import ANY, dtype_name
-from . import schemas
+from . import foreign, schemas
 from .export import Export
 from .protos import dtype_of_type, type_proto
 from .structure import Step
@@ -21,19 +20,22 @@ _ERRORS = (shape_inference.InferenceError, checker.ValidationError)
 
 def settle_dtypes(step: Step) -> None:
     """Finds the output dtypes that the op's definition leaves open."""
-    spec, version = step.spec, schemas.version_of(step.spec)
-    domain = schemas.domain_of(spec)
-    schema = schemas.standard_schema(spec.name, domain, version)
-    if schema is None:
+    if not schemas.is_standard(step.spec):
         return
     export = Export({})
     node = export.node(step)
-    outer = [v for v in export.used if v._body not in step.bodies.values()]
-    known = (*step.operands, *(v for v in outer if v not in step.outputs))
+    outer = (v for v in export.used if v._body not in step.bodies.values())
+    known = {*step.operands, *outer}.difference(step.outputs)
     types = {value.name: value._stated or type_proto(value.dtype) for value in known}
-    opsets = [onnx.helper.make_opsetid(*pair) for pair in export.opsets().items()]
     # Without shapes some ops cannot tell; `build` has them, and reports real mistakes.
     with contextlib.suppress(*_ERRORS, ValueError):
+        versions = export.opsets()
+        schema = schemas.standard_schema(
+            node.op_type, node.domain, versions[node.domain]
+        )
+        if schema is None:
+            return
+        opsets = [onnx.helper.make_opsetid(*pair) for pair in versions.items()]
         found = shape_inference.infer_node_outputs(
             schema, node, types, opset_imports=opsets
         )
@@ -53,19 +55,24 @@ def _infer(model: onnx.ModelProto) -> onnx.ModelProto:
     return shape_inference.infer_shapes(model, check_type=True, strict_mode=True)
 
 
-def complete(model: onnx.ModelProto) -> onnx.ModelProto:
+def complete(model: onnx.ModelProto, export: Export) -> onnx.ModelProto:
     """The model with typed outputs, once it has passed ONNX's checks."""
+    contrib = list(filter(schemas.is_contrib, export.specs))
     try:
+        if not all(map(schemas.is_standard, export.specs)):
+            _infer(foreign.standard_part(model, export.types()))
         inferred = _infer(model)
         while any(map(_lacks_rank, inferred.graph.output)) and _keep_loop_ranks(
             inferred
         ):
             inferred = _infer(inferred)
-        if any(map(_lacks_rank, inferred.graph.output)):
+        if contrib:
             _ask_onnxruntime(inferred)
         del inferred.graph.value_info[:]
         inferred.graph.value_info.extend(model.graph.value_info)
-        _check(inferred)
+        additions = {spec.name for spec in contrib if not schemas.domain_of(spec)}
+        with foreign.out_of_the_default_domain(inferred, additions):
+            _check(inferred)
     except _ERRORS as error:
         raise ValueError(f"the model is not valid: {error}") from None
     return inferred
@@ -136,25 +143,7 @@ def _set_rank(info: onnx.ValueInfoProto, rank: int) -> None:
 
 
 def _ask_onnxruntime(model: onnx.ModelProto) -> None:
-    """Contrib ops carry their inference in onnxruntime, which shares it by a session."""
-    if not any(opset.domain.startswith("com.m") for opset in model.opset_import):
-        return
-    try:
-        runtime = importlib.import_module("onnxruntime")
-        options = runtime.SessionOptions()
-        options.graph_optimization_level = (
-            runtime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        )
-        options.log_severity_level = 4
-        data = model.SerializeToString()
-        found = runtime.InferenceSession(
-            data, options, ["CPUExecutionProvider"]
-        ).get_outputs()
-    except Exception as error:  # noqa: BLE001 - its errors share no other base
-        if "InferenceError" in str(error):
-            raise ValueError(f"the model is not valid: {error}") from None
-        return  # it may only lack a kernel that another device has
-    for info, output in zip(model.graph.output, found):
+    for info, output in zip(model.graph.output, foreign.ask_onnxruntime(model)):
         if _lacks_rank(info):
             # It reports an unknown rank as it does a scalar.
             info.type.CopyFrom(

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 
 import onnx
 
-from ...runtime import AttrSpec, Backend, Node, OpSpec
-from ...runtime.toolkit import ANY, DTypeLike, UniqueNames, dtype_name, flatten, must_be
-from . import conventions, inference, protos, schemas
+from ...runtime import ArgSpec, AttrSpec, Backend, Node, NodeBuilder, OpSpec
+from ...runtime.toolkit import ANY, DTypeLike, flatten
+from . import comparisons, conventions, inference, literals, protos, schemas, subgraphs
+from .attributes import attributes_of
+from .draft import Draft
 from .export import Export
-from .structure import Body, Step, Value
+from .own_ops import SQUEEZE
+from .structure import Body, Comparison, Step, Value
 
 
 class _Onnx(Backend):
@@ -20,8 +23,17 @@ class _Onnx(Backend):
         if attr.kind != "type":
             return value
         if attr.is_list and isinstance(value, (list, tuple)):
-            return [protos.DTYPES.get(v, v) if type(v) is int else v for v in value]
-        return protos.DTYPES.get(value, value) if type(value) is int else value
+            return list(map(protos.by_number, value))
+        return protos.by_number(value)
+
+    def preferred_dtype(
+        self,
+        spec: OpSpec,
+        arg: ArgSpec,
+        dtypes: Mapping[str, str],
+        attrs: Mapping[str, Any],
+    ) -> str | None:
+        return literals.input_dtype(spec, arg.name, {**attrs, **dtypes})
 
 
 class NoModel(_Onnx):
@@ -46,10 +58,7 @@ class Model(_Onnx):
     ) -> None:
         self._name = name
         self._custom_domains = frozenset(custom_domains)
-        self._main = self._body = Body()
-        self._node_names = UniqueNames()
-        self._value_names = UniqueNames()
-        self._named: dict[str, Value] = {}
+        self._draft = Draft()
 
     def input(
         self,
@@ -58,19 +67,20 @@ class Model(_Onnx):
         shape: protos.Shape = None,
     ) -> Value:
         """A graph input. In `shape`, a string is a symbolic size and None an unknown one."""
-        stated = _type(dtype, shape)
-        value = Value(self._main, name, protos.dtype_of_type(stated), stated)
-        self._main.inputs.append(self._publish(value))
+        stated, main = protos.stated_type(dtype, shape), self._draft.main
+        value = Value(main, name, protos.dtype_of_type(stated), stated)
+        main.inputs.append(self._draft.publish(value))
         return value
 
     def initializer(
         self, name: str, data: Any, dtype: DTypeLike | int | None = None
     ) -> Value:
         """A named constant, such as a weight."""
-        tensor = protos.tensor_proto(data, ANY if dtype is None else _dtype(dtype))
-        stated = _type(tensor.data_type, list(tensor.dims))
-        value = Value(self._main, name, protos.dtype_of_type(stated), stated, tensor)
-        self._main.constants.append(self._publish(value))
+        wanted = ANY if dtype is None else protos.checked_dtype(dtype)
+        tensor, main = protos.tensor_proto(data, wanted), self._draft.main
+        stated = protos.stated_type(tensor.data_type, list(tensor.dims))
+        value = Value(main, name, protos.dtype_of_type(stated), stated, tensor)
+        main.constants.append(self._draft.publish(value))
         return value
 
     def declare(
@@ -80,9 +90,9 @@ class Model(_Onnx):
         shape: protos.Shape = None,
     ) -> Value:
         """States the type of a value where it cannot be inferred. Returns the value."""
-        stated = _type(dtype, shape)
+        stated = protos.stated_type(dtype, shape)
         name = protos.dtype_of_type(stated)
-        if self._visible(value, "declare()").dtype not in (ANY, name):
+        if self._use(value, "declare()").dtype not in (ANY, name):
             raise TypeError(f"declare(): {value.name!r} is {value.dtype}, not {name}")
         value.dtype, value._stated = name, stated
         return value
@@ -93,65 +103,74 @@ class Model(_Onnx):
             raise TypeError(
                 "build(): outputs must be a dict of names and values, not empty"
             )
-        names: dict[Value, str] = {}
         for name, value in outputs.items():
-            self._visible(value, f"build(): output {name!r}")
-            if self._named.get(name, value) is not value:
-                raise ValueError(
-                    f"build(): an input or initializer is already named {name!r}"
-                )
-            if value._constant is None and self._named.get(value.name) is not value:
-                names.setdefault(value, name)
-        taken = {*outputs, *self._named}
-        for value in _all_values(self._main):
-            if value.name in taken and self._named.get(value.name) is not value:
-                names.setdefault(value, self._value_names.claim(value.name))
-        return inference.complete(Export(names).model(self._main, outputs, self._name))
+            self._use(value, f"build(): output {name!r}")
+        export = Export(self._draft.names_for(outputs))
+        model = export.model(self._draft.main, outputs, self._name)
+        return inference.complete(model, export)
 
     def dtype_of(self, value: Any) -> str | None:
+        if type(value) is Value:
+            return value.dtype
         if isinstance(value, onnx.TensorProto):
             return protos.DTYPES.get(value.data_type)
-        return value.dtype if isinstance(value, Value) else None
+        # A comparison goes by `convert`, which runs where the caller's tape is active.
+        is_made = isinstance(value, Value) and not comparisons.is_pending(value)
+        return value.dtype if is_made else None
 
     def convert(self, value: Any, dtype: str) -> Value:
-        tensor = protos.tensor_proto(value, dtype)
-        name = self._value_names.claim("constant")
-        constant = Value(
-            self._body, name, protos.DTYPES[tensor.data_type], constant=tensor
-        )
-        self._body.constants.append(constant)
-        return constant
+        if not isinstance(value, Comparison):
+            return self._draft.constant(value, dtype)
+        if dtype not in (ANY, value.dtype):
+            raise TypeError("a comparison gives bools")
+        comparisons.make(value, self._draft)
+        return value
 
     def supports(self, spec: OpSpec) -> bool:
         return spec.domain in self._custom_domains or schemas.is_known(spec)
 
     def execute(self, node: Node) -> Any:
-        spec = node.spec
+        spec, draft = node.spec, self._draft
         inputs: list[Value | None] = []
         for arg, entry in zip(spec.inputs, node.inputs):
             if entry is None and not arg.is_list:
                 inputs.append(None)
             inputs += [self._operand(value, spec) for value in flatten([arg], [entry])]
-        bodies = {
-            name: self._trace(value, node, name)
-            for name, value in node.attrs.items()
-            if callable(value)
-        }
+        if spec.name == "Pow":
+            self._keep_fractions(node, inputs)
+        functions = {k: value for k, value in node.attrs.items() if callable(value)}
+        bodies = self._trace(functions, node) if functions else {}
+        if bodies and conventions.needs_scalar_condition(node, inputs):
+            with self:
+                inputs[1] = NodeBuilder(SQUEEZE).Input(inputs[1]).Finalize()
         if any(arg.variadic for arg in spec.outputs):
-            _fix_output_count(node, bodies)
-        name = self._node_names.claim(node.name or spec.name)
-        step = Step(spec, name, inputs, _attributes(node, bodies), bodies)
+            conventions.fix_output_count(node, bodies)
+        name = draft.node_names.claim(node.name or spec.name)
+        step = Step(spec, name, inputs, attributes_of(node, bodies), bodies)
+        if step.attributes and any(subgraphs.graphs_in(step.attributes)):
+            step.captured = draft.capture(step.attributes, f"{spec.function}()")
         results = self._make_outputs(node, step)
         if any(value.dtype == ANY for value in step.outputs):
             inference.settle_dtypes(step)
-        self._body.steps.append(step)
+        draft.body.steps.append(step)
         return tuple(results) if len(results) > 1 else next(iter(results), None)
 
+    def _keep_fractions(self, node: Node, inputs: list[Any]) -> None:
+        # `preferred_dtype` cannot see an exponent that is itself yet to be converted.
+        if conventions.would_truncate(node.spec, inputs):
+            base, exponent = inputs
+            inputs[0] = self._draft.constant(base._constant, exponent.dtype)
+            node.attrs[node.spec.inputs[0].type] = exponent.dtype
+
     def _make_outputs(self, node: Node, step: Step) -> list[Any]:
+        draft = self._draft
+
         def make(dtype: str) -> Value:
-            name = self._value_names.claim(f"{step.name}_{len(step.outputs)}")
-            step.outputs.append(Value(self._body, name, dtype))
-            return step.outputs[-1]
+            value = draft.awaited
+            if value is None:
+                value = Value(draft.body, "", dtype)
+            step.outputs.append(draft.add(value, f"{step.name}_{len(step.outputs)}"))
+            return value
 
         results = [
             (
@@ -167,114 +186,45 @@ class Model(_Onnx):
                 and isinstance(result, Value)
                 and not conventions.needs_output(node, arg)
             ):
-                step.optional.append(result)
+                step.optional += (result,)
         return results
 
-    def _trace(self, function: Callable[..., Any], node: Node, attr: str) -> Body:
-        body = Body(self._body)
-        for stated in conventions.body_inputs(node):
-            name = self._value_names.claim(f"{attr}_input")
-            body.inputs.append(Value(body, name, protos.dtype_of_type(stated), stated))
-        outer, self._body = self._body, body
-        try:
-            with self:
-                result = function(*body.inputs)
+    def _trace(self, functions: Mapping[str, Any], node: Node) -> dict[str, Body]:
+        """Calls every function first, as one's results give dtypes to another's."""
+        draft = self._draft
+        bodies = {attr: Body(draft.body) for attr in functions}
+        results = {}
+        for attr, body in bodies.items():
+            for stated in subgraphs.input_types(node):
+                value = Value(body, "", protos.dtype_of_type(stated), stated)
+                body.inputs.append(draft.add(value, f"{attr}_input"))
+            with draft.inside(body), self:
+                result = functions[attr](*body.inputs)
             if result is None:
                 raise TypeError(
                     f"{node.spec.function}(): {attr} must return its outputs"
                 )
-            results = result if isinstance(result, (list, tuple)) else [result]
-            body.outputs = [self._operand(value, node.spec) for value in results]
-        finally:
-            self._body = outer
-        return body
+            results[attr] = [*result] if isinstance(result, (list, tuple)) else [result]
+        for attr, body in bodies.items():
+            with draft.inside(body):
+                for index, result in enumerate(results[attr]):
+                    if not isinstance(result, (Value, onnx.TensorProto)):
+                        result = subgraphs.constant_result(node, attr, index, results)
+                    body.outputs.append(self._operand(result, node.spec))
+        return bodies
 
     def _operand(self, value: Any, spec: OpSpec) -> Value:
-        if not isinstance(value, Value):
-            return self.convert(value, ANY)
-        if value._body is self._body:
+        if type(value) is Value and value._body is self._draft.body:
             return value
+        if not isinstance(value, Value):
+            return self._draft.constant(value)
         if value._constant is not None and value._stated is None:
             # A nameless constant, which a tape brings from the model it was made for.
-            return self.convert(value._constant, ANY)
-        return self._visible(value, f"{spec.function}()")
+            return self._draft.constant(value._constant)
+        return self._use(value, f"{spec.function}()")
 
-    def _visible(self, value: object, context: str) -> Value:
-        if not isinstance(value, Value):
-            raise TypeError(
-                f"{context}: expected one value of this model, not {value!r}"
-            )
-        body: Body | None = self._body
-        while body is not None and body is not value._body:
-            body = body.parent
-        if body is None:
-            raise ValueError(
-                f"{context}: {value.name!r} belongs to another model, "
-                "or to a subgraph that did not return it"
-            )
-        return value
-
-    def _publish(self, value: Value) -> Value:
-        if not value.name or value.name in self._named:
-            raise ValueError(
-                f"an input or initializer needs a name of its own, not {value.name!r}"
-            )
-        self._value_names.claim(value.name)
-        self._named[value.name] = value
-        return value
-
-
-def _all_values(body: Body) -> Iterable[Value]:
-    yield from body.inputs
-    yield from body.constants
-    for step in body.steps:
-        yield from step.outputs
-        for inner in step.bodies.values():
-            yield from _all_values(inner)
-
-
-def _dtype(dtype: DTypeLike | int) -> str:
-    name = protos.DTYPES.get(dtype) if isinstance(dtype, int) else dtype_name(dtype)
-    if name is None:
-        raise ValueError(f"{dtype!r} is not a dtype")
-    return name
-
-
-def _type(
-    dtype: DTypeLike | int | onnx.TypeProto, shape: protos.Shape
-) -> onnx.TypeProto:
-    return (
-        dtype
-        if isinstance(dtype, onnx.TypeProto)
-        else protos.type_proto(_dtype(dtype), shape)
-    )
-
-
-def _fix_output_count(node: Node, bodies: Mapping[str, Body]) -> None:
-    fixed = conventions.output_count(node, bodies)
-    if fixed is not None:
-        if node.output_count not in (None, fixed):
-            wanted = f"{fixed}, as the rest of the call says"
-            raise ValueError(
-                must_be(node.spec, "output_count", wanted, node.output_count)
-            )
-        node.output_count = fixed
-
-
-def _attributes(node: Node, bodies: Mapping[str, Body]) -> list[onnx.AttributeProto]:
-    spec, attributes = node.spec, []
-    for name, value in node.attrs.items():
-        # In ONNX, the inputs' dtypes and number are not attributes.
-        if name not in spec.inferred and name not in bodies:
-            attr = spec.attr[name]
-            try:
-                proto = protos.attribute(attr, value)
-            except (TypeError, ValueError) as error:
-                message = must_be(
-                    spec, attr.param, f"a {attr.type} that ONNX can store", value
-                )
-                raise TypeError(f"{message}: {error}") from None
-            # Evaluators trip over some attrs, even at the value they have when absent.
-            if proto != schemas.defaults_of(spec).get(name):
-                attributes.append(proto)
-    return attributes
+    def _use(self, value: object, context: str) -> Value:
+        if comparisons.is_pending(value):
+            with self:
+                comparisons.make(value, self._draft)
+        return self._draft.visible(value, context)

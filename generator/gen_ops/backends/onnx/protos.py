@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import numbers
+import operator
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, SupportsIndex
 
 import onnx
 from onnx import AttributeProto, TensorProto, TypeProto, helper, numpy_helper
 
 from ...runtime import AttrSpec
-from ...runtime.toolkit import ANY, dtype_name
+from ...runtime.toolkit import ANY, DTypeLike, dtype_name
 from ..arrays import to_array
 
-Shape = Sequence[int | str | None] | None
+Shape = Sequence[SupportsIndex | str | None] | None
 
 DTYPES = {
     number: name
@@ -39,6 +41,38 @@ def _number(dtype: str) -> int:
     return NUMBERS[dtype]
 
 
+def by_number(value: Any) -> Any:
+    """The dtype that ONNX knows by this number; anything else as it is."""
+    is_number = isinstance(value, numbers.Integral) and not isinstance(value, bool)
+    return DTYPES.get(int(value), value) if is_number else value
+
+
+def checked_dtype(dtype: DTypeLike | int) -> str:
+    name = dtype_name(by_number(dtype))
+    if name is None:
+        raise ValueError(f"{dtype!r} is not a dtype")
+    return name
+
+
+def stated_type(dtype: DTypeLike | int | TypeProto, shape: Shape) -> TypeProto:
+    if isinstance(dtype, TypeProto):
+        return dtype
+    return type_proto(checked_dtype(dtype), shape)
+
+
+def element_of(dtype: str) -> str:
+    """The dtype of a sequence's items; any other as it is."""
+    return dtype[4:-1] if dtype.startswith("seq(") else dtype
+
+
+def _size(size: SupportsIndex | str | None) -> int | str | None:
+    if size is None or isinstance(size, str):
+        return size
+    if not isinstance(size, SupportsIndex) or operator.index(size) < -1:
+        raise ValueError(f"a size must be a count, a symbol or None, not {size!r}")
+    return None if size == -1 else operator.index(size)
+
+
 def type_proto(dtype: str, shape: Shape = None) -> TypeProto:
     """`shape` is that of the tensors, however deep they lie."""
     container, _, inside = dtype.removesuffix(")").partition("(")
@@ -49,7 +83,7 @@ def type_proto(dtype: str, shape: Shape = None) -> TypeProto:
     if container == "map":
         key, _, value = inside.partition(", ")
         return helper.make_map_type_proto(_number(key), type_proto(value, shape))
-    sizes = None if shape is None else [None if size == -1 else size for size in shape]
+    sizes = None if shape is None else [_size(size) for size in shape]
     if container == "sparse_tensor":
         return helper.make_sparse_tensor_type_proto(_number(inside), sizes)
     return (

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import importlib
-from collections.abc import Iterable
 from typing import Any
 
 import onnx
@@ -17,6 +17,11 @@ OLDEST_OPSET = 13
 
 def domain_of(spec: OpSpec) -> str:
     return "" if spec.domain == "ai.onnx" else spec.domain
+
+
+def key_of(spec: OpSpec) -> str:
+    """`spec.key`, however the default domain is spelt."""
+    return spec.name if spec.domain == "ai.onnx" else spec.key
 
 
 @functools.cache
@@ -37,18 +42,28 @@ def onnxruntime_schemas() -> list[Any]:
 
 
 @functools.cache
-def _onnxruntime_ops() -> frozenset[tuple[str, str]]:
-    try:
-        return frozenset(
-            (schema.name, schema.domain) for schema in onnxruntime_schemas()
-        )
-    except ModuleNotFoundError:
-        return frozenset()
+def _onnxruntime_history() -> dict[tuple[str, str], list[Any]]:
+    history: dict[tuple[str, str], list[Any]] = {}
+    with contextlib.suppress(ModuleNotFoundError):
+        for schema in sorted(onnxruntime_schemas(), key=lambda s: s.since_version):
+            history.setdefault((schema.name, schema.domain), []).append(schema)
+    return history
+
+
+def is_standard(spec: OpSpec) -> bool:
+    return standard_schema(spec.name, domain_of(spec), None) is not None
+
+
+def is_contrib(spec: OpSpec) -> bool:
+    """Whether onnxruntime knows the op, and onnx does not."""
+    op = spec.name, domain_of(spec)
+    return not is_standard(spec) and op in _onnxruntime_history()
 
 
 def is_known(spec: OpSpec) -> bool:
     op = spec.name, domain_of(spec)
-    return standard_schema(*op, spec.version) is not None or op in _onnxruntime_ops()
+    known = standard_schema(*op, spec.version) is not None
+    return known or op in _onnxruntime_history()
 
 
 def version_of(spec: OpSpec) -> int:
@@ -61,27 +76,33 @@ def version_of(spec: OpSpec) -> int:
 
 
 @functools.cache
+def schema_of(spec: OpSpec) -> Any:
+    """Onnx's schema of the op, else onnxruntime's, else None."""
+    op, version = (spec.name, domain_of(spec)), version_of(spec)
+    if is_standard(spec):
+        return standard_schema(*op, version)
+    history = reversed(_onnxruntime_history().get(op, ()))
+    return next((s for s in history if s.since_version <= version), None)
+
+
+@functools.cache
+def least_inputs(spec: OpSpec) -> int:
+    """Absent ones count, so a Loop names two even if it has neither."""
+    schema = schema_of(spec) if is_standard(spec) else None
+    return schema.min_input if schema else 0
+
+
+@functools.cache
 def defaults_of(spec: OpSpec) -> dict[str, onnx.AttributeProto]:
-    """ONNX's own defaults, which an override may have changed in the wrapper."""
-    schema = standard_schema(spec.name, domain_of(spec), version_of(spec))
-    attributes = schema.attributes if schema else {}
-    return {name: attribute.default_value for name, attribute in attributes.items()}
-
-
-def opsets_for(specs: Iterable[OpSpec]) -> dict[str, int]:
-    """Per domain, the lowest version that gives each op the meaning it was called with."""
-    specs = list(specs)
-    newest: dict[str, OpSpec] = {}
-    for spec in sorted(specs, key=version_of):
-        newest[domain_of(spec)] = spec
-    for spec in specs:
-        domain = domain_of(spec)
-        wanted, needed = version_of(spec), version_of(newest[domain])
-        schema = standard_schema(spec.name, domain, needed)
-        if schema is not None and schema.since_version > wanted:
-            raise ValueError(
-                f"{spec.function}() is {spec.name} of opset {wanted}, which changed in "
-                f"{schema.since_version}, but {newest[domain].function}() needs opset "
-                f"{needed}; import both from one opset"
-            )
-    return {domain: version_of(newest[domain]) for domain in sorted(newest)}
+    """What a node may leave out: the engine's defaults, which an override may change."""
+    schema = schema_of(spec)
+    if schema is None:
+        return {}
+    # ONNX then infers from the function's body, without filling in defaults.
+    has_function = getattr(schema, "has_function", False)
+    if has_function and not schema.has_type_and_shape_inference_function:
+        return {}
+    return {
+        name: onnx.AttributeProto.FromString(attribute._default_value)
+        for name, attribute in schema.attributes.items()
+    }
