@@ -33,6 +33,7 @@ def test_ignored_output_and_inner_projects(cli):
     project(Path("example"))
     write(Path(".gitignore"), "pkg/\n")
     commit_all(".")
+    run(*GENERATE, "genrate", status=2)
     run(*GENERATE, "generate", "opdefs", "-o", "pkg")
     assert "up to date" in run(*GENERATE) and not Path("example/pkg").exists()
     run(*GENERATE, "--project", ".", "--project", "example")

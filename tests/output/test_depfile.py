@@ -33,6 +33,11 @@ NAMES = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def _outside_make(monkeypatch):
+    monkeypatch.delenv("MAKELEVEL", raising=False)
+
+
 def builder(tool, folder, target, command):
     """Gives a function that builds, and says whether the command ran."""
     name, rules = RULES[tool]
@@ -78,6 +83,16 @@ def test_a_build_in_a_subfolder_sees_an_edit(tmp_path, tool, target):
     write(tmp_path / "a.yaml", OPS % 2)
     age(build / main)
     assert did_work() and "k: int = 2" in (build / target / "a.py").read_text()
+
+
+def test_a_makefile_may_name_a_target_of_the_settings_absolutely(tmp_path):
+    write(tmp_path / "a.yaml", OPS % 1)
+    write(tmp_path / "pyproject.toml", SETTINGS)
+    main = tmp_path / "my_ops/__init__.py"
+    did_work = builder("make", tmp_path / "build", main, "gen-ops --depfile out.d")
+    assert did_work() and not did_work()
+    age(main)
+    assert did_work()
 
 
 def test_an_absolute_depfile_names_outside_paths_absolutely(cli, tmp_path, monkeypatch):

@@ -74,7 +74,11 @@ def _write_depfile(
         relative = Path(os.path.relpath(path))
         return relative if real(relative) == real(path) else Path(display(path))
 
-    rules = (pipeline.dependencies(target, project.file) for target in targets)
-    write_depfile(
-        options.depfile, {spelled(file): map(spelled, needed) for file, needed in rules}
-    )
+    rules = {}
+    for target in targets:
+        file, needed = pipeline.dependencies(target, project.file)
+        rules[spelled(file)] = list(map(spelled, needed))
+        # A Makefile may name it absolutely instead. Ninja would refuse a second name.
+        if "MAKELEVEL" in os.environ:
+            rules[Path(display(file))] = rules[spelled(file)]
+    write_depfile(options.depfile, rules)

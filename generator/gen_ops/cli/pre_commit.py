@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from ..definitions.files import find_definitions
-from ..diagnostics import display, failure, real
+from ..diagnostics import GenOpsError, display, failure, real
 from ..languages import languages
 from ..output.ownership import owned_files
 from ..project.git import Git, git_here
@@ -26,7 +26,11 @@ def run(arguments: list[str]) -> int:
     parser.add_argument("--project", action="append", type=Path)
     own, rest = parser.parse_known_args(arguments)
     git = git_here()
-    folders = own.project or ([] if _names_its_files(rest) else _projects(git))
+    try:
+        folders = own.project or ([] if _names_its_files(rest) else _projects(git))
+    except GenOpsError as error:
+        console.errors(error)
+        return 2
     return max(_run_in(folder, rest, git) for folder in folders or [Path()])
 
 
