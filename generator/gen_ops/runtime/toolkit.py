@@ -6,7 +6,7 @@ from .calls.node import flatten
 from .calls.python_values import suggested_dtype
 from .calls.ranges import fits
 from .recordings.recording import UniqueNames
-from .specs.dtypes import ANY, DTypeLike, dtype_family, dtype_name
+from .specs.dtypes import ANY, DTypeLike, can_hold, dtype_family, dtype_name
 from .specs.ops import Package
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "DTypeLike",
     "Package",
     "UniqueNames",
+    "can_hold",
     "dtype_family",
     "dtype_name",
     "fits",

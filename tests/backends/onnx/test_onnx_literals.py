@@ -44,6 +44,7 @@ def test_a_zero_point_takes_the_outputs_dtype(ops, contrib, compute):
     for quantize in (ops.quantize_linear, contrib.quantize_linear):
         got = compute(lambda x, quantize=quantize: quantize(x, 1.0, 0), x)
         assert_is(got, np.uint8([255]))
+    assert compute(lambda x: ops.quantize_linear(x, 1.0, -3), x).dtype == np.int16
     got = compute(lambda x: ops.quantize_linear(x, 1.0, 0, output_dtype="int8"), x)
     assert_is(got, np.int8([127]))
     assert_is(compute(lambda: ops.quantize_linear([6], 2)), np.uint8([3]))

@@ -8,7 +8,7 @@ from typing import Any
 import onnx
 
 from ...runtime import Node, OpSpec
-from ...runtime.toolkit import dtype_family, suggested_dtype
+from ...runtime.toolkit import can_hold, dtype_family, suggested_dtype
 from . import protos, schemas
 
 # The other inputs' dtypes and the attrs' values, by engine name.
@@ -112,11 +112,7 @@ def is_literal(value: Any) -> bool:
 
 def can_take(value: Any, dtype: str) -> bool:
     """As for an input: ints may become floats, but floats, bools and text stay so."""
-    have, want = dtype_family(suggested_dtype(value)), dtype_family(dtype)
-    numbers = ("int", "float", "complex")
-    if have in numbers:
-        return want in numbers[numbers.index(have) :]
-    return want is not None and have in (want, None)
+    return dtype_family(dtype) is not None and can_hold(dtype, suggested_dtype(value))
 
 
 def input_dtype(spec: OpSpec, name: str, known: _Known) -> str | None:

@@ -156,7 +156,7 @@ class Model(_Onnx):
         return tuple(results) if len(results) > 1 else next(iter(results), None)
 
     def _keep_fractions(self, node: Node, inputs: list[Any]) -> None:
-        # `preferred_dtype` cannot see an exponent that is itself yet to be converted.
+        # `preferred_dtype` cannot see an exponent that is itself a Python number.
         if conventions.would_truncate(node.spec, inputs):
             base, exponent = inputs
             inputs[0] = self._draft.constant(base._constant, exponent.dtype)

@@ -81,6 +81,10 @@ class Comparison(Value):
     def __bool__(self) -> bool:
         return self._is_true
 
+    def __deepcopy__(self, memo: object) -> Comparison:
+        """A tape copies what it must convert, but this one never changes its meaning."""
+        return self
+
 
 def _snapshot(data: Any) -> Any:
     if isinstance(data, (list, tuple)):

@@ -15,7 +15,12 @@ _UNCHANGEABLE = (bool, int, float, complex, str, bytes)
 
 
 def _exactly(value: Any, dtype: str, backend: Backend) -> Any:
-    tensor = backend.convert(value, dtype)
+    try:
+        tensor = backend.convert(value, dtype)
+    except Exception as error:
+        if isinstance(error, TypeError) or fits(value, dtype):
+            raise
+        raise ValueError("a value does not fit") from None
     # An engine that keeps the value, or gives it a type of its own, has no such limits.
     if (
         tensor is not value

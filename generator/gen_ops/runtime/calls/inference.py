@@ -12,6 +12,7 @@ from .checks import UNSET, must_be
 from .conversion import convert_input
 from .lookup import loaded_package_backend
 from .python_values import Guess, choose, guess, stronger
+from .ranges import fits
 
 # A type attr, and the position in it if it is a list.
 _Variable = tuple[str, int | None]
@@ -122,17 +123,19 @@ class Inference:
         best: dict[_Variable, Guess] = {}
         for (_, _, _, variable), own in loose:
             best[variable] = stronger(best.get(variable, own), own)
+        # Arrays first, so that the engine's wishes for Python numbers can follow them.
+        loose.sort(key=lambda pair: not pair[1].firm)
         for (arg, holder, index, variable), own in loose:
+            value = holder[index]
             attr = self.spec.type_attrs.get(arg.type)
             if attr is None:
-                dtype = self._untyped(arg, own) if arg.type == ANY else arg.type
+                dtype = self._untyped(arg, value, own) if arg.type == ANY else arg.type
             elif variable in self.dtypes:
                 dtype = self.dtypes[variable][0]
             else:
-                dtype = choose(best[variable], attr, self._preferred(arg))
+                dtype = choose(best[variable], attr, self._preferred(arg, value))
                 if dtype != ANY:
                     self._fix_dtype(arg, variable, dtype)
-            value = holder[index]
             if dtype == ANY and isinstance(value, (list, tuple)) and not value:
                 dtype = "float32"
                 self._fix_dtype(arg, variable, dtype)
@@ -140,18 +143,18 @@ class Inference:
                 raise TypeError(must_be(self.spec, arg.param, f"{dtype} data", value))
             holder[index] = self._convert(arg, value, dtype)
 
-    def _untyped(self, arg: ArgSpec, own: Guess) -> str:
-        wish = None if own.firm else self._preferred(arg)
+    def _untyped(self, arg: ArgSpec, value: Any, own: Guess) -> str:
+        wish = None if own.firm else self._preferred(arg, value)
         return wish if wish and can_hold(wish, own.dtype) else own.dtype
 
-    def _preferred(self, arg: ArgSpec) -> str | None:
+    def _preferred(self, arg: ArgSpec, value: Any) -> str | None:
         attrs = {name: v for name, v in self.attrs.items() if v is not UNSET}
         # The package's engine too, since a Graph may be recording calls that are for it.
         engines = filter(None, (self.backend, loaded_package_backend(self.spec)))
         wishes = (
             e.preferred_dtype(self.spec, arg, self.of_inputs, attrs) for e in engines
         )
-        return next(filter(None, wishes), None)
+        return next((wish for wish in wishes if wish and fits(value, wish)), None)
 
     def _convert(self, arg: ArgSpec, value: Any, dtype: str) -> Any:
         return convert_input(self.spec, arg, value, dtype, self.backend)
