@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ..specs.ops import OpSpec, spec_of
 from .backend import Backend
@@ -13,11 +13,19 @@ from .node import Node
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
+class _Kernel(NamedTuple):
+    function: Callable[..., Any]
+    spec: OpSpec | None
+    """The op of the wrapper that it was registered for, if any."""
+
+
 class Kernels(Backend):
     """Runs each op by the function registered for it."""
 
     def __init__(self) -> None:
-        self._kernels: dict[str, Callable[..., Any]] = {}
+        self._kernels: dict[str, dict[object, _Kernel]] = {}
+        """By an op's key and its `_form`, or None for one that serves any form."""
+        self._found: dict[OpSpec, _Kernel | None] = {}
         self._keywords: dict[OpSpec, list[tuple[str, str]]] = {}
 
     def register(
@@ -26,37 +34,59 @@ class Kernels(Backend):
         """Decorates the kernel of an op, given its engine name or its wrapper.
 
         A kernel gets the inputs by position, in the engine's order, and by keyword the
-        attrs that it names; with `**attrs`, all of them.
+        attrs that it names; with `**attrs`, all of them. Given a name, it replaces every
+        kernel for that name. Given a wrapper, it serves only the ops that also have that
+        wrapper's inputs and attrs.
         """
-        key = op if isinstance(op, str) else spec_of(op).key
+        key, spec = (
+            (op, None) if isinstance(op, str) else (spec_of(op).key, spec_of(op))
+        )
 
         def decorate(kernel: _Function) -> _Function:
-            self._kernels[key] = kernel
+            forms = self._kernels.get(key, {}) if spec else {}
+            self._kernels[key] = {**forms, spec and _form(spec): _Kernel(kernel, spec)}
+            self._found.clear()
             self._keywords.clear()
             return kernel
 
         return decorate
 
     def supports(self, spec: OpSpec) -> bool:
-        return spec.key in self._kernels
+        return self._kernel_for(spec) is not None
 
     def execute(self, node: Node) -> Any:
         spec = node.spec
-        kernel = self._kernels.get(spec.key)
+        kernel = self._kernel_for(spec)
         if kernel is None:
+            detail = " with these inputs and attrs" if spec.key in self._kernels else ""
             raise NotImplementedError(
-                f"{spec.function}(): this backend has no kernel for {spec.key}; register "
-                f"one with @backend.register({spec.key!r}), or give the op a decomposition"
+                f"{spec.function}(): this backend has no kernel for {spec.key}{detail}; "
+                f"register one with @backend.register({spec.key!r}), or give the op a "
+                "decomposition"
             )
         if spec not in self._keywords:
             self._keywords[spec] = _keywords(spec, kernel)
-        keywords = self._keywords[spec]
-        return kernel(*node.inputs, **{k: node.attrs.get(name) for k, name in keywords})
+        attrs = {k: node.attrs.get(name) for k, name in self._keywords[spec]}
+        return kernel.function(*node.inputs, **attrs)
+
+    def _kernel_for(self, spec: OpSpec) -> _Kernel | None:
+        forms = self._kernels.get(spec.key)
+        if forms is None:
+            return None
+        if spec not in self._found:
+            self._found[spec] = forms.get(_form(spec)) or forms.get(None)
+        return self._found[spec]
 
 
-def _keywords(spec: OpSpec, kernel: Callable[..., Any]) -> list[tuple[str, str]]:
+def _form(spec: OpSpec) -> object:
+    """An op's inputs and attrs, less what a package may choose, such as defaults."""
+    inputs = [(a.name, a.type, a.count, a.variadic, a.optional) for a in spec.inputs]
+    return tuple(inputs), frozenset((attr.name, attr.type) for attr in spec.attrs)
+
+
+def _keywords(spec: OpSpec, kernel: _Kernel) -> list[tuple[str, str]]:
     """Pairs each keyword that `kernel` takes with the attr that it stands for."""
-    parameters = list(inspect.signature(kernel).parameters.values())
+    parameters = list(inspect.signature(kernel.function).parameters.values())
     positional = [p for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
     taken_by_inputs = {p.name for p in positional[: len(spec.inputs)]}
     free = {
@@ -64,7 +94,8 @@ def _keywords(spec: OpSpec, kernel: Callable[..., Any]) -> list[tuple[str, str]]
     }
     free -= taken_by_inputs
     chosen = {name: name for name in spec.attr if name in free}
-    for attr in spec.attrs:
+    # The kernel may use the Python names of its wrapper, which another package lacks.
+    for attr in (*(kernel.spec.attrs if kernel.spec else ()), *spec.attrs):
         # An engine name such as `lambda` cannot be a parameter.
         for spelling in (f"{attr.name}_", attr.param):
             if spelling in free and attr.name not in chosen.values():
