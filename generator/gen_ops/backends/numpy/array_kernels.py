@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import to_array
-from .engine import Array, kernel
+from .bundled import Array, kernel
 
 
 @kernel("Const")
@@ -31,7 +31,7 @@ def ensure_shape(x: Array, *, shape: tuple[int | None, ...] | None) -> Any:
 
 
 @kernel("Shape")
-def shape_of(x: Array, *, out_type: str) -> Any:
+def shape_of(x: Array, *, out_type: str = "int32") -> Any:
     return np.array(x.shape, out_type)
 
 
@@ -51,7 +51,7 @@ def expand_dims(x: Array, axis: Array) -> Any:
 
 
 @kernel("Squeeze")
-def squeeze(x: Array, *, squeeze_dims: tuple[int, ...]) -> Any:
+def squeeze(x: Array, *, squeeze_dims: tuple[int, ...] = ()) -> Any:
     return x.squeeze(squeeze_dims or None)
 
 
@@ -71,33 +71,53 @@ def split(axis: Array, value: Array, *, num_split: int) -> Any:
 
 
 @kernel("Pack")
-def stack(values: list[Array], *, axis: int) -> Any:
+def stack(values: list[Array], *, axis: int = 0) -> Any:
     return np.stack(values, axis)
 
 
 @kernel("Unpack")
-def unstack(value: Array, *, num: int, axis: int) -> Any:
+def unstack(value: Array, *, num: int, axis: int = 0) -> Any:
     if value.shape[axis] != num:
         raise ValueError(
             f"unstack(): axis {axis} has size {value.shape[axis]}, not {num}"
         )
-    return [np.asarray(row) for row in np.moveaxis(value, axis, 0)]
+    rows = np.moveaxis(value, axis, 0)
+    return [rows[index, ...] for index in range(num)]
 
 
 @kernel("GatherV2")
-def gather(params: Array, indices: Array, axis: Array) -> Any:
+def gather(params: Array, indices: Array, axis: Array, *, batch_dims: int = 0) -> Any:
     size = params.shape[int(axis)]
     if ((indices < 0) | (indices >= size)).any():
         raise ValueError(f"gather(): indices must be from 0 to {size - 1}")
-    return params.take(indices, int(axis))
+    at = int(axis) % params.ndim
+    rank = batch_dims + indices.ndim if batch_dims < 0 else batch_dims
+    batch = params.shape[:rank]
+    if not 0 <= rank <= at or indices.shape[:rank] != batch:
+        raise ValueError(
+            f"gather(): batch_dims={batch_dims} does not fit axis {at} of shape "
+            f"{params.shape}, with indices of shape {indices.shape}"
+        )
+    shape = params.shape[:at] + indices.shape[rank:] + params.shape[at + 1 :]
+    result = np.empty(shape, params.dtype)
+    for index in np.ndindex(batch):
+        result[index] = params[index].take(indices[index], at - rank)
+    return result
 
 
 @kernel("OneHot")
-def one_hot(indices: Array, depth: Array, on: Array, off: Array, *, axis: int) -> Any:
+def one_hot(
+    indices: Array, depth: Array, on: Array, off: Array, *, axis: int = -1
+) -> Any:
     hot = np.expand_dims(indices, -1) == np.arange(int(depth))
     return np.moveaxis(np.where(hot, on, off), -1, axis)
 
 
 @kernel("Pad")
 def pad(x: Array, paddings: Array) -> Any:
-    return np.pad(x, paddings.tolist()) if x.ndim else x.copy()
+    if not x.ndim:
+        return x.copy()
+    zero = np.zeros((), x.dtype)
+    if x.dtype.kind == "O":
+        zero[()] = b"" if x.size and isinstance(x.flat[0], bytes) else ""
+    return np.pad(x, paddings.tolist(), constant_values=zero)

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..arrays import to_array
-from .engine import Array, backend, kernel
+from .bundled import Array, kernel
+from .engine import backend
 
 
 def _results(
@@ -29,8 +30,11 @@ def if_(
     then_branch: Callable[..., Any],
     else_branch: Callable[..., Any],
     Tout: Sequence[str],
+    output_shapes: object = (),  # a hint for shape inference
 ) -> Any:
-    return _results(then_branch if cond.item() else else_branch, inputs, Tout)
+    # To TensorFlow, a tensor that is no scalar is true unless it is empty.
+    is_true = cond.size if cond.ndim else cond.item()
+    return _results(then_branch if is_true else else_branch, inputs, Tout)
 
 
 @kernel("While")
@@ -40,6 +44,8 @@ def while_(
     cond: Callable[..., Any],
     body: Callable[..., Any],
     T: Sequence[str],
+    output_shapes: object = (),  # a hint for shape inference
+    parallel_iterations: int = 10,  # a limit, which one at a time keeps
 ) -> Any:
     while _results(cond, state, ["bool"])[0].item():
         state = _results(body, state, T)

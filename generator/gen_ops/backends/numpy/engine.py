@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...runtime import Kernels, Node
+from ...runtime import Kernels, Node, OpSpec
 from ...runtime.toolkit import dtype_name
 from ..arrays import to_array
-
-Array: TypeAlias = NDArray[Any]
+from .bundled import bundled
 
 
 class NumpyBackend(Kernels):
+    """The kernels that users register come before the bundled ones."""
+
     def dtype_of(self, value: Any) -> str | None:
         if not isinstance(value, (np.ndarray, np.generic)):
             return None
@@ -23,8 +23,14 @@ class NumpyBackend(Kernels):
     def convert(self, value: Any, dtype: str) -> Any:
         return to_array(value, dtype)
 
+    def supports(self, spec: OpSpec) -> bool:
+        return bundled.supports(spec) or super().supports(spec)
+
     def execute(self, node: Node) -> Any:
-        result = super().execute(node)
+        if bundled.supports(node.spec) and not super().supports(node.spec):
+            result = bundled.execute(node)
+        else:
+            result = super().execute(node)
         # NumPy turns results of rank 0 into scalars; wrappers promise arrays.
         if isinstance(result, tuple):
             return tuple(map(_as_array, result))
@@ -36,4 +42,3 @@ def _as_array(value: Any) -> Any:
 
 
 backend = NumpyBackend()
-kernel = backend.register

@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from ...runtime.toolkit import dtype_family
 from ..arrays import numpy_dtype
-from .engine import Array, kernel
+from .bundled import Array, as_indices, kernel, lowest, unsupported, widened
 
 
-def _elementwise(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *inputs: function(*inputs)
+def _elementwise(function: np.ufunc) -> Callable[..., Any]:
+    # A ufunc would write its result into one input too many.
+    if function.nin == 1:
+        return lambda x: function(x)
+    return lambda x, y: function(x, y)
 
 
-_ELEMENTWISE: dict[str, Callable[..., Any]] = {
+_ELEMENTWISE: dict[str, np.ufunc] = {
     "Abs": np.abs,
     "AddV2": np.add,
-    "Equal": np.equal,
     "Exp": np.exp,
     "Greater": np.greater,
-    "Inv": np.reciprocal,
     "Less": np.less,
     "Log": np.log,
     "Maximum": np.maximum,
@@ -30,9 +33,6 @@ _ELEMENTWISE: dict[str, Callable[..., Any]] = {
     "Mul": np.multiply,
     "Neg": np.negative,
     "Pow": np.power,
-    "RealDiv": np.divide,
-    "Reciprocal": np.reciprocal,
-    "SelectV2": np.where,
     "Sqrt": np.sqrt,
     "Sub": np.subtract,
     "Tanh": np.tanh,
@@ -41,15 +41,58 @@ for _op, _function in _ELEMENTWISE.items():
     kernel(_op)(_elementwise(_function))
 
 
+def _refuse_integers(function: str, x: Array) -> None:
+    """The op allows them, but TensorFlow has no kernel to say how they would round."""
+    if x.dtype.kind in "iu":
+        raise unsupported(function, "T", x.dtype.name)
+
+
+@kernel("RealDiv")
+def divide(x: Array, y: Array) -> Any:
+    _refuse_integers("divide", x)
+    return np.divide(x, y)
+
+
+@kernel("Inv")
+@kernel("Reciprocal")
+def reciprocal(x: Array) -> Any:
+    _refuse_integers("reciprocal", x)
+    return np.reciprocal(x)
+
+
+@kernel("SelectV2")
+def where(condition: Array, x: Array, y: Array) -> Any:
+    return np.where(condition, x, y)
+
+
+def _encoded(x: Array) -> Array:
+    """A string is the same whether it is given as text or as bytes."""
+    if x.dtype.kind not in "OSUT":
+        return x
+    items = [v.encode() if isinstance(v, str) else v for v in x.ravel().tolist()]
+    return np.array(items, object).reshape(x.shape)
+
+
+@kernel("Equal")
+def equal(x: Array, y: Array, *, incompatible_shape_error: bool = True) -> Any:
+    sizes = zip(x.shape[::-1], y.shape[::-1])
+    if not incompatible_shape_error and any(1 != a != b != 1 for a, b in sizes):
+        return np.False_
+    return np.equal(_encoded(x), _encoded(y))
+
+
 @kernel("Sigmoid")
+@widened
 def sigmoid(x: Array) -> Any:
-    small = np.exp(-np.abs(x))  # cannot overflow
-    return np.where(x >= 0, 1, small) / (1 + small)
+    is_positive = x.real >= 0
+    small = np.exp(np.where(is_positive, -x, x))  # cannot overflow
+    return np.where(is_positive, 1, small) / (1 + small)
 
 
 @kernel("SquaredDifference")
 def squared_difference(x: Array, y: Array) -> Any:
-    return np.square(x - y)
+    difference = x - y
+    return difference * (difference.conj() if x.dtype.kind == "c" else difference)
 
 
 @kernel("AddN")
@@ -60,7 +103,16 @@ def add_n(inputs: list[Array]) -> Any:
 
 
 @kernel("MatMul")
-def mat_mul(a: Array, b: Array, *, transpose_a: bool, transpose_b: bool) -> Any:
+@widened
+def mat_mul(
+    a: Array,
+    b: Array,
+    *,
+    transpose_a: bool = False,
+    transpose_b: bool = False,
+    grad_a: bool = False,  # these two only tell a compiler what the product is for
+    grad_b: bool = False,
+) -> Any:
     if a.ndim != 2 or b.ndim != 2:
         raise ValueError(
             f"mat_mul(): needs two matrices, not shapes {a.shape}, {b.shape}"
@@ -69,10 +121,15 @@ def mat_mul(a: Array, b: Array, *, transpose_a: bool, transpose_b: bool) -> Any:
 
 
 @kernel("Cast")
-def cast(x: Array, *, DstT: str) -> Any:
+def cast(x: Array, *, DstT: str, Truncate: bool = False) -> Any:
     if DstT == "string" and x.dtype.kind not in "OSU":
         raise TypeError("cast(): numbers cannot be cast to strings")
-    return x.astype(numpy_dtype(DstT))
+    dtype, family = numpy_dtype(DstT), dtype_family(DstT)
+    if x.dtype.kind == "c" and family != "complex":
+        x = x.real
+    if Truncate and family in ("float", "complex") and not np.can_cast(x.dtype, dtype):
+        raise unsupported("cast", "Truncate", Truncate)
+    return x.astype(dtype)
 
 
 def _axes(axis: Array) -> tuple[int, ...]:
@@ -80,28 +137,39 @@ def _axes(axis: Array) -> tuple[int, ...]:
 
 
 @kernel("Sum")
-def sum_(x: Array, axis: Array, *, keep_dims: bool) -> Any:
+@widened
+def sum_(x: Array, axis: Array, *, keep_dims: bool = False) -> Any:
     return x.sum(_axes(axis), dtype=x.dtype, keepdims=keep_dims)
 
 
 @kernel("Mean")
-def mean(x: Array, axis: Array, *, keep_dims: bool) -> Any:
-    return x.mean(_axes(axis), keepdims=keep_dims)
+@widened
+def mean(x: Array, axis: Array, *, keep_dims: bool = False) -> Any:
+    if x.dtype.kind == "c" and not x.size:  # only a real mean of nothing is NaN
+        return x.sum(_axes(axis), keepdims=keep_dims)
+    if x.dtype.kind not in "iu":
+        return x.mean(_axes(axis), keepdims=keep_dims)
+    total = x.sum(_axes(axis), dtype=f"{x.dtype.kind}8", keepdims=keep_dims)
+    count = total.dtype.type(math.prod(x.shape[a] for a in _axes(axis)) or 1)
+    return ((total - np.fmod(total, count)) // count).astype(x.dtype)  # towards zero
 
 
 @kernel("Max")
-def max_(x: Array, axis: Array, *, keep_dims: bool) -> Any:
-    lowest = -np.inf if x.dtype.kind == "f" else np.iinfo(x.dtype).min
-    return x.max(_axes(axis), keepdims=keep_dims, initial=lowest)
+@widened
+def max_(x: Array, axis: Array, *, keep_dims: bool = False) -> Any:
+    return x.max(_axes(axis), keepdims=keep_dims, initial=lowest(x))
 
 
 @kernel("ArgMax")
-def arg_max(x: Array, axis: Array, *, output_type: str) -> Any:
-    return x.argmax(int(axis)).astype(output_type)
+def arg_max(x: Array, axis: Array, *, output_type: str = "int64") -> Any:
+    return as_indices(x.argmax(int(axis)), "argmax", "output_type", output_type)
 
 
 @kernel("Cumsum")
-def cumsum(x: Array, axis: Array, *, exclusive: bool, reverse: bool) -> Any:
+@widened
+def cumsum(
+    x: Array, axis: Array, *, exclusive: bool = False, reverse: bool = False
+) -> Any:
     step = -1 if reverse else 1
     rows = np.moveaxis(x, int(axis), 0)[::step]
     if exclusive:
