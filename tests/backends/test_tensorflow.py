@@ -128,14 +128,18 @@ def test_func_attrs(wrap, concrete):
     assert [y.numpy() for y in wrap(compute)()] == [-16]
 
 
-def test_func_attr_that_captures_is_refused():
-    outer = tf.constant(1.0)
+@pytest.mark.parametrize("wrap", [lambda f: f, tf.function], ids=["eager", "function"])
+@pytest.mark.parametrize("make", [tf.constant, tf.Variable])
+def test_func_attr_that_captures_is_refused_with_advice_that_works(wrap, make):
+    outer = make(2.0)
 
-    def branch(x):
-        return x + outer
+    def compute(inputs, branch):
+        return control_ops.if_(True, inputs, ["float32"], branch, branch)
 
-    with pytest.raises(TypeError, match="then_branch cannot be traced.*from outside"):
-        control_ops.if_(True, [1.0], ["float32"], branch, branch)
+    advice = "then_branch cannot be traced.*from outside; add them to inputs"
+    with pytest.raises(TypeError, match=advice):
+        wrap(lambda: compute([1.0], lambda x: x + outer))()
+    assert wrap(lambda: compute([1.0, outer], lambda x, y: x + y))()[0].numpy() == 3
 
 
 @pytest.mark.parametrize("mode", [lambda f: f().numpy(), in_session])

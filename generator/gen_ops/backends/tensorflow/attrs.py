@@ -9,6 +9,9 @@ from typing import Any
 import tensorflow as tf  # type: ignore[import-untyped, unused-ignore]
 
 from ...runtime import AttrSpec, Node, TensorValue
+from ...runtime.toolkit import ANY
+from .dtypes import dtype_number_of
+from .values import to_tensor_proto
 
 _FIELDS = {"string": "s", "int": "i", "float": "f", "bool": "b"}
 
@@ -18,16 +21,6 @@ def kind_and_listness(attr_type: str) -> tuple[str, bool]:
     """Of a type as an OpDef writes it."""
     attr = AttrSpec("", attr_type)
     return attr.kind, attr.is_list
-
-
-@functools.cache
-def dtype_named(name: str) -> Any:
-    return tf.as_dtype(name)
-
-
-@functools.cache
-def dtype_number_of(dtype: str) -> int:
-    return int(dtype_named(dtype).as_datatype_enum)
 
 
 def _shape_list(shape: tuple[int | None, ...] | None) -> list[int | None] | None:
@@ -106,36 +99,40 @@ def _field_value(value: Any, kind: str, node: Node | None, graph: Any) -> Any:
     if kind == "shape":
         return tf.TensorShape(value).as_proto()
     if kind == "tensor":
-        if isinstance(value, TensorValue):
-            return tf.make_tensor_proto(
-                list(value.values), dtype_named(value.dtype), value.shape
-            )
-        # An op such as Const states the dtype of its tensor in another attr.
-        dtype = (
-            node.attrs["dtype"] if node and "dtype" in node.spec.type_attrs else None
-        )
-        data = value.numpy() if hasattr(value, "numpy") else value
-        return tf.make_tensor_proto(data, dtype and dtype_named(dtype))
+        return to_tensor_proto(value, _stated_dtype(value, node))
     if kind == "func" and not isinstance(value, tf.compat.v1.NameAttrList):
         value.add_to_graph(graph)
         return tf.compat.v1.NameAttrList(name=value.name)
     return value
 
 
+def _stated_dtype(value: Any, node: Node | None) -> str:
+    """An op such as Const states the dtype of its tensor in another attr."""
+    if node is None or "dtype" not in node.spec.type_attrs:
+        return ANY
+    if isinstance(value, TensorValue) and node.op not in ("Const", "HostConst"):
+        return ANY  # it has a dtype of its own, and that attr may be about another
+    return str(node.attrs.get("dtype", ANY))
+
+
 def concrete(function: Any, node: Node, attr: AttrSpec, backend: Any) -> Any:
     """Traces a Python function over the op's list of inputs, as `If` and `While` call it."""
     if hasattr(function, "add_to_graph") or not callable(function):
         return function
-    lists = [v for arg, v in zip(node.spec.inputs, node.inputs) if arg.is_mixed]
-    problem = "its arguments are not known"
+    lists = [(a.param, v) for a, v in zip(node.spec.inputs, node.inputs) if a.is_mixed]
+    problem = (
+        "its arguments are not known; pass tf.function(f).get_concrete_function(...)"
+    )
     if len(lists) == 1:
-        specs = [tf.TensorSpec(None, tensor.dtype) for tensor in lists[0]]
+        specs = [tf.TensorSpec(None, tensor.dtype) for tensor in lists[0][1]]
         with backend:
             traced = tf.function(lambda *a: function(*a)).get_concrete_function(*specs)
         if not traced.captured_inputs:
             return traced
-        problem = "it uses tensors from outside, which must be among the op's inputs"
+        problem = (
+            "it uses tensors or variables from outside; "
+            f"add them to {lists[0][0]}, and take them as arguments"
+        )
     raise TypeError(
-        f"{node.spec.function}(): {attr.param} cannot be traced, as {problem}; "
-        "pass tf.function(f).get_concrete_function(...)"
+        f"{node.spec.function}(): {attr.param} cannot be traced, as {problem}"
     )

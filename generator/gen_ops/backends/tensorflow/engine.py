@@ -9,17 +9,15 @@ from typing import Any
 
 import tensorflow as tf  # type: ignore[import-untyped, unused-ignore]
 
-from ...runtime import Backend, Node, OpSpec, TensorValue
-from ...runtime.toolkit import ANY, Chain, Package, flatten
-from ..arrays import to_array
+from ...runtime import Backend, Node, OpSpec
+from ...runtime.toolkit import Chain, Package, flatten
 from . import direct, internals
-from .attrs import concrete, dtype_named, dtype_number_of, eager_attrs
+from .attrs import concrete, eager_attrs
+from .dtypes import name_of
 from .graphs import add_to_graph, grouped
 from .internals import EagerTensor, eager_context
 from .registry import RegisteredOp
-
-_NARROW_INTEGERS = frozenset(("int8", "int16", "uint8", "uint16", "uint32", "uint64"))
-"""Dtypes that some Python ints of one kind fit and others do not."""
+from .values import to_handle, to_tensor
 
 
 def _is_ours(module: ModuleType) -> bool:
@@ -31,32 +29,19 @@ def _is_ours(module: ModuleType) -> bool:
 internals.exempt_from_autograph(_is_ours)
 
 
-@functools.cache
-def _name_of(number: int) -> str:
-    return str(tf.as_dtype(number).base_dtype.name)
-
-
 class TensorFlowBackend(Backend):
     def __init__(self) -> None:
         self._ops: dict[OpSpec, RegisteredOp] = {}
 
     def dtype_of(self, value: Any) -> str | None:
         if type(value) is EagerTensor:
-            return _name_of(internals.dtype_number(value))
+            return name_of(internals.dtype_number(value))
         if isinstance(value, (tf.Tensor, tf.Variable)):
-            return _name_of(value.dtype.as_datatype_enum)
+            return name_of(value.dtype.as_datatype_enum)
         return None
 
     def convert(self, value: Any, dtype: str) -> Any:
-        if dtype == "resource":
-            return getattr(value, "handle", value)
-        if isinstance(value, TensorValue):
-            return tf.constant(list(value.values), dtype_named(dtype), value.shape)
-        if dtype in _NARROW_INTEGERS and not hasattr(value, "dtype"):
-            value = to_array(value, dtype)  # TensorFlow would wrap 300 round to 44
-        if type(value) in (bool, int, float) and (context := eager_context()):
-            return internals.constant(value, context, dtype_number_of(dtype))
-        return tf.convert_to_tensor(value, None if dtype == ANY else dtype_named(dtype))
+        return to_handle(value) if dtype == "resource" else to_tensor(value, dtype)
 
     def supports(self, spec: OpSpec) -> bool:
         try:

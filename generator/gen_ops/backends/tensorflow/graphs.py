@@ -14,6 +14,7 @@ from . import internals
 from .attrs import to_proto
 from .internals import SymbolicTensor
 from .registry import RegisteredOp
+from .values import is_literal
 
 _PLAIN = frozenset((str, bytes, int, float, bool, type(None), tf.DType))
 _MAX_REMEMBERED = 256
@@ -116,34 +117,58 @@ def add_to_graph(
     node: Node, op: RegisteredOp, attrs: Mapping[str, Any]
 ) -> tuple[Any, list[Any]]:
     """The operation and its output tensors."""
-    graph = internals.graph_of(list(flatten(node.spec.inputs, node.inputs)))
+    tensors = list(flatten(node.spec.inputs, node.inputs))
+    default = tf.compat.v1.get_default_graph()
+    graph = default if default.building_function else _graph_of(tensors)
     protos = _protos(node, op, attrs, graph)
     with contextlib.ExitStack() as stack:
-        inputs, types = _converted(node, graph, stack)
+        entries = node.inputs
+        if graph is not default:
+            stack.enter_context(graph.as_default())
+            if node.device:
+                stack.enter_context(graph.device(node.device))
+            entries = tf.nest.map_structure(_remade, entries)
+        inputs, types = _converted(node, entries, graph, stack)
         return internals.add_to_graph(
             graph, op.op_def, inputs, types, protos, node.name
         )
 
 
+def _graph_of(tensors: list[Any]) -> Any:
+    """Python values have no say, as they were converted before the graph was known."""
+    return internals.graph_of([t for t in tensors if not is_literal(t)])
+
+
+def _remade(value: Any) -> Any:
+    """A Python value's tensor again, in what is now the default graph."""
+    if not is_literal(value):
+        return value
+    return tf.constant(tf.get_static_value(value), value.dtype)
+
+
 def _protos(
     node: Node, op: RegisteredOp, attrs: Mapping[str, Any], graph: Any
 ) -> dict[str, Any]:
-    return {
-        name: (
-            op.default_protos[name]
-            if isinstance(value, TensorValue) and value == op.defaults.get(name)
-            else to_proto(value, op.types[name], node, graph)
-        )
-        for name, value in attrs.items()
-    }
+    protos = {}
+    for name, value in attrs.items():
+        if isinstance(value, TensorValue) and value == op.defaults.get(name):
+            protos[name] = op.default_protos[name]
+            continue
+        try:
+            protos[name] = to_proto(value, op.types[name], node, graph)
+        except (TypeError, ValueError, OverflowError) as error:
+            kind = TypeError if isinstance(error, TypeError) else ValueError
+            param = node.spec.attr[name].param if name in node.spec.attr else name
+            raise kind(f"{node.spec.function}(): {param} is refused: {error}") from None
+    return protos
 
 
 def _converted(
-    node: Node, graph: Any, stack: contextlib.ExitStack
+    node: Node, entries: Sequence[Any], graph: Any, stack: contextlib.ExitStack
 ) -> tuple[list[Any], list[Any]]:
     """Reads variables, except refs, beside which `stack` then places the op."""
     inputs, types = [], []
-    for arg, entry in zip(node.spec.inputs, node.inputs):
+    for arg, entry in zip(node.spec.inputs, entries):
         for value in flatten([arg], [entry]):
             inputs.append(
                 internals.reference_to(value)

@@ -15,6 +15,7 @@ from tensorflow.python.autograph.core import config, config_lib
 from tensorflow.python.client import pywrap_tf_session
 from tensorflow.python.eager import context, core, execute
 from tensorflow.python.framework import op_callbacks, op_def_registry, ops
+from tensorflow.python.ops import resource_variable_ops
 
 # The messages that op definitions come in are not exported.
 OpList: Any = op_def_pb2.OpList
@@ -37,6 +38,9 @@ dtype_number: Callable[[Any], int] = ops.EagerTensor._datatype_enum
 no_tape: Callable[[], bool] = pywrap_tfe.TFE_Py_TapeSetIsEmpty
 SymbolicTensor: Any = ops.SymbolicTensor
 dtype_key = operator.attrgetter("_dtype._type_enum")
+
+# `GradientTape.watch` needs the tape, and does not tell a `tf.function` of the variable.
+watch_variable: Callable[[Any], None] = resource_variable_ops.variable_accessed
 
 
 def eager_context() -> Any:
