@@ -29,7 +29,7 @@ def apply_api_defs(
 ) -> None:
     """Updates `ops`. `known` also names the ops that were not chosen."""
     problems = request.problems
-    files = [folder] if folder.is_file() else sorted(folder.glob("api_def_*.pbtxt"))
+    files = [folder] if folder.is_file() else _files_in(folder)
     if not files:
         problems.error(None, f"{display(folder)} holds no api_def_*.pbtxt file")
     strays = []
@@ -59,13 +59,19 @@ def apply_api_defs(
         )
 
 
+def _files_in(folder: Path) -> list[Path]:
+    """The file that is common to all ops comes first, so that an op's own wins."""
+    return [*folder.glob("api_def.pbtxt"), *sorted(folder.glob("api_def_*.pbtxt"))]
+
+
 def _apply(op: Op, api_def: Any) -> Op:
     inputs = [arg.name for arg in op.inputs]
     arg_order = tuple(api_def.arg_order) or op.arg_order
     if arg_order and sorted(arg_order) != sorted(inputs):
         raise Unsupported(f"arg_order must list each of {', '.join(inputs)} once")
     endpoints = tuple(
-        Endpoint(name=e.name, deprecated=e.deprecated) for e in api_def.endpoint
+        Endpoint(name=e.name, deprecated=e.deprecated or e.deprecation_version > 0)
+        for e in api_def.endpoint
     )
     endpoints = endpoints or op.endpoints
     paragraphs = (
@@ -73,6 +79,9 @@ def _apply(op: Op, api_def: Any) -> Op:
         api_def.description or op.description,
         api_def.description_suffix,
     )
+    deprecated = tidy(api_def.deprecation_message) or op.deprecated
+    if not deprecated and api_def.deprecation_version > 0:
+        deprecated = f"Removed in version {api_def.deprecation_version} of the API."
     return replace(
         op,
         visibility=_VISIBILITIES.get(api_def.visibility, op.visibility),
@@ -80,7 +89,7 @@ def _apply(op: Op, api_def: Any) -> Op:
         arg_order=() if list(arg_order) == inputs else arg_order,
         summary=tidy(api_def.summary) or op.summary,
         description=tidy("\n".join(filter(None, paragraphs))),
-        deprecated=tidy(api_def.deprecation_message) or op.deprecated,
+        deprecated=deprecated,
         inputs=_members(op.inputs, api_def.in_arg, "input"),
         outputs=_members(op.outputs, api_def.out_arg, "output"),
         attrs=_members(op.attrs, api_def.attr, "attr"),
@@ -98,7 +107,12 @@ def _members(
             )
         member = by_name[change.name]
         if isinstance(member, Attr) and change.HasField("default_value"):
-            member = with_default(member, change.default_value)
+            default = change.default_value
+            if member.kind == "func" and (default.list.func or not member.is_list):
+                raise Unsupported(
+                    f"{change.name!r} cannot have a function as its default"
+                )
+            member = with_default(member, default)
         rename = change.rename_to or member.rename_to
         by_name[change.name] = replace(
             member,

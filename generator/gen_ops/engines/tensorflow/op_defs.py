@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import functools
 from dataclasses import replace
 from typing import Any
 
 from ...backends.tensorflow.attrs import from_proto
+from ...backends.tensorflow.dtypes import dtype_named
+from ...definitions.check import check
+from ...diagnostics import Problems
 from ...model import (
-    KINDS,
     Arg,
     Attr,
     AttrType,
     DType,
     FromAttr,
+    Library,
     ListOf,
     Op,
     TensorValue,
@@ -22,7 +26,19 @@ from ...model import (
 from ...runtime.specs.attr_types import kind_of
 from ...runtime.specs.dtypes import FAMILY
 from ..importing import Unsupported, plain_value
+from .unknowns import NO_SUCH_VALUE
 
+_VALUE_FIELDS = {
+    "string": "s",
+    "int": "i",
+    "float": "f",
+    "bool": "b",
+    "type": "type",
+    "shape": "shape",
+    "tensor": "tensor",
+    "func": "func",
+}
+"""TensorFlow's attr kinds, and the field of an AttrValue that holds each."""
 _OP_FIELDS = {
     "name",
     "input_arg",
@@ -53,12 +69,28 @@ def fields_without_key(op_def: Any) -> set[str]:
     )
 
 
+@functools.cache
+def _dtype_name(number: Any) -> str | None:
+    """None unless both the installed TensorFlow and gen-ops know it."""
+    try:
+        name = str(dtype_named(number).name)
+    except TypeError:
+        return None
+    return name if name in FAMILY else None
+
+
+def unknown_allowed_dtypes(op_def: Any) -> list[int]:
+    """Their numbers. The op serves as well without them, for the other dtypes."""
+    allowed = (n for attr in op_def.attr for n in attr.allowed_values.list.type)
+    return [n for n in allowed if n != NO_SUCH_VALUE and not _dtype_name(n)]
+
+
 def convert(op_def: Any) -> Op:
     deprecated = ""
     if op_def.HasField("deprecation"):
         since = f"Removed in GraphDef version {op_def.deprecation.version}."
         deprecated = tidy(op_def.deprecation.explanation) or since
-    return Op(
+    op = Op(
         name=op_def.name,
         stateful=op_def.is_stateful,
         summary=tidy(op_def.summary),
@@ -68,36 +100,73 @@ def convert(op_def: Any) -> Op:
         outputs=tuple(map(_arg, op_def.output_arg)),
         attrs=tuple(map(_attr, op_def.attr)),
     )
+    _check(op)
+    return op
+
+
+def _check(op: Op) -> None:
+    """A later version may allow what is invalid here, which must cost only this op."""
+    for arg in (*op.inputs, *op.outputs):
+        attr = op.type_attr(arg)
+        if isinstance(arg.type, FromAttr) and (attr is None or attr.kind != "type"):
+            raise Unsupported(f"{arg.type.attr!r} is not a type attr")
+    problems = Problems()
+    check(Library((op,)), problems)
+    if problems.errors:
+        raise Unsupported(problems.errors[0].message)
 
 
 def _arg(arg: Any) -> Arg:
     attr = arg.type_attr or arg.type_list_attr
     return Arg(
         name=arg.name,
-        type=FromAttr(attr) if attr else DType(_value(arg, KINDS["type"], arg.name)),
+        type=FromAttr(attr) if attr else DType(_dtype(arg.type, arg.name)),
         count=arg.number_attr or None,
         ref=arg.is_ref,
         description=tidy(arg.description),
     )
 
 
+def _dtype(number: int, owner: str) -> str:
+    name = _dtype_name(number)
+    if name is None:
+        found = f"the unknown dtype {number}" if number else "no dtype"
+        raise Unsupported(f"{owner!r} has {found}")
+    return name
+
+
+def _fitted(proto: Any, attr_type: AttrType, owner: str) -> Any:
+    """Refuses an AttrValue of another type, which would read as zero or as empty."""
+    field = _VALUE_FIELDS[kind_of(attr_type).name]
+    if isinstance(attr_type, ListOf):
+        found = {f.name for f, _ in proto.list.ListFields()}
+        if proto.WhichOneof("value") in ("list", None) and found <= {field}:
+            return proto
+        if field == "f" and found == {"i"}:
+            return type(proto)(list={"f": proto.list.i})
+    elif proto.WhichOneof("value") == field:
+        return proto
+    elif field == "f" and proto.HasField("i"):
+        return type(proto)(f=proto.i)
+    found_text = " ".join(str(proto).split())[:60]
+    raise Unsupported(f"{owner!r} is {attr_type}, but has the value {{{found_text}}}")
+
+
 def _value(proto: Any, attr_type: AttrType, owner: str) -> Any:
+    proto = _fitted(proto, attr_type, owner)
+    kind, is_list = kind_of(attr_type).name, isinstance(attr_type, ListOf)
+    if kind in ("type", "tensor"):
+        for item in getattr(proto.list, kind) if is_list else [getattr(proto, kind)]:
+            _dtype(item if kind == "type" else item.dtype, owner)
     try:
         value = plain_value(from_proto(proto, str(attr_type)))
     except (TypeError, ValueError) as error:
         raise Unsupported(
             f"{owner!r} has a value that cannot be read: {error}"
         ) from None
-    kind, is_list = kind_of(attr_type).name, isinstance(attr_type, ListOf)
-    items = value if is_list else (value,)
-    for item in items if kind == "type" else ():
-        if item not in FAMILY:
-            raise Unsupported(
-                f"{owner!r} has the dtype {item}, which gen-ops does not know"
-            )
     if kind == "tensor":
-        items = tuple(map(_plain_tensor, items))
-    return items if is_list else items[0]
+        return tuple(map(_plain_tensor, value)) if is_list else _plain_tensor(value)
+    return value
 
 
 def _plain_tensor(tensor: TensorValue) -> TensorValue:
@@ -113,17 +182,29 @@ def with_default(attr: Attr, proto: Any) -> Attr:
     return replace(attr, default=_value(proto, attr.type, attr.name))
 
 
+def _declared(proto: Any) -> AttrType:
+    # gen-ops has more kinds than TensorFlow, and a later one's may mean something else.
+    for kind in _VALUE_FIELDS:
+        if proto.type in (kind, f"list({kind})"):
+            return parse_attr_type(proto.type)
+    raise Unsupported(f"attr {proto.name!r} has the unknown type {proto.type!r}")
+
+
+def _allowed(proto: Any, declared: AttrType) -> tuple[Any, ...]:
+    numbers = proto.allowed_values.list.type
+    if not numbers or kind_of(declared).name != "type":
+        return tuple(
+            _value(proto.allowed_values, ListOf(kind_of(declared)), proto.name)
+        )
+    known = tuple(filter(None, map(_dtype_name, numbers)))
+    if not known:
+        raise Unsupported(f"{proto.name!r} allows only unknown dtypes")
+    return known
+
+
 def _attr(proto: Any) -> Attr:
-    try:
-        declared = parse_attr_type(proto.type)
-    except ValueError:
-        reason = f"attr {proto.name!r} has the unknown type {proto.type!r}"
-        raise Unsupported(reason) from None
-    allowed = (
-        _value(proto.allowed_values, ListOf(kind_of(declared)), proto.name)
-        if proto.HasField("allowed_values")
-        else ()
-    )
+    declared = _declared(proto)
+    allowed = _allowed(proto, declared)
     attr = Attr(
         name=proto.name,
         type=declared,

@@ -8,43 +8,70 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError
 
 from ...backends.tensorflow import internals
 from ...definitions.files import read_source
-from ...diagnostics import GenOpsError, Place, Problems, display, failure, plural
+from ...diagnostics import (
+    GenOpsError,
+    Place,
+    Problems,
+    Source,
+    display,
+    failure,
+    plural,
+)
 from ..engine import ImportRequest
-from .text_protos import parse_text
+from .text_protos import expand_heredocs, parse_text
+from .unknowns import Unknown, Unknowns, in_binary, in_text
 
 _LIBRARY_SUFFIXES = {".so", ".dylib", ".dll"}
 
 
+class Listed(NamedTuple):
+    """An OpDef, and what was left out of it as it was read."""
+
+    op_def: Any
+    unknowns: Sequence[Unknown] = ()
+
+    @property
+    def name(self) -> str:
+        return str(self.op_def.name)
+
+
 def read_op_lists(
     sources: Sequence[Path], request: ImportRequest
-) -> dict[str, list[Any]]:
+) -> dict[str, list[Listed]]:
     """OpDefs by the module that they will be in."""
     problems = request.problems
     if not sources:
-        return {"ops": _registry(problems)}
-    modules: dict[str, list[Any]] = {}
-    origins: dict[str, Path] = {}
+        return {"ops": list(map(Listed, _registry(problems)))}
+    modules: dict[str, list[Listed]] = {}
+    firsts: dict[str, tuple[Path, Listed]] = {}
     for path in sources:
         request.progress(f"reading {display(path)}")
         is_library = not _LIBRARY_SUFFIXES.isdisjoint(path.suffixes)
-        op_defs = (_library(path) if is_library else _file(path)).op
-        if not op_defs:
+        op_list, unknowns = (_library(path), {}) if is_library else _file(path)
+        if not op_list.op:
             cause = "registers no ops of its own" if is_library else "holds no ops"
             problems.error(None, f"{display(path)} {cause}")
-        for op_def in op_defs:
-            if op_def.name in origins:
-                first = display(origins[op_def.name])
-                problems.error(
-                    None, f"{op_def.name} is in both {first} and {display(path)}"
+        for unknown in dict.fromkeys(unknowns.get(None, ())):
+            request.warn(f"left out the unknown {unknown.what} in {display(path)}")
+        for index, op_def in enumerate(op_list.op):
+            listed = Listed(op_def, unknowns.get(index, ()))
+            origin, first = firsts.setdefault(listed.name, (path, listed))
+            if first is listed:
+                modules.setdefault(_module_name(path), []).append(listed)
+            elif first != listed:
+                where = (
+                    f"in both {display(origin)} and" if origin != path else "twice in"
                 )
-            origins[op_def.name] = path
-        modules.setdefault(_module_name(path), []).extend(op_defs)
+                problems.error(
+                    None,
+                    f"{listed.name} is {where} {display(path)}, and the two differ",
+                )
     problems.raise_errors()
     return modules
 
@@ -63,18 +90,31 @@ def _registry(problems: Problems) -> list[Any]:
     return public
 
 
-def _file(path: Path) -> Any:
+def _file(path: Path) -> tuple[Any, Unknowns]:
     source = read_source(path)
     try:
-        return parse_text(source, internals.OpList())
+        return _text(source)
     except GenOpsError:
         if path.suffix in (".pbtxt", ".txt", ".txtpb", ".textproto"):
             raise
     try:
-        return internals.OpList.FromString(source.data)
+        op_list = internals.OpList.FromString(source.data)
     except DecodeError:
         message = "this is neither an op library (.so) nor an OpList, as text or binary"
         raise failure(message, Place(source)) from None
+    return op_list, in_binary(op_list)
+
+
+def _text(source: Source) -> tuple[Any, Unknowns]:
+    try:
+        return parse_text(source, internals.OpList()), {}
+    except GenOpsError:
+        whole = "\n".join(expand_heredocs(source))
+        text, unknowns = in_text(whole, internals.OpList.DESCRIPTOR)
+        op_list = parse_text(source, internals.OpList(), text)
+        if not op_list.op or not all(op_def.name for op_def in op_list.op):
+            raise  # this is no later version's OpList, but a slip or another message
+        return op_list, unknowns
 
 
 def _library(path: Path) -> Any:

@@ -9,7 +9,7 @@ from google.protobuf import text_encoding, text_format
 
 from ...diagnostics import Place, Source, failure, text_of
 
-_OPENING = re.compile(r"""([^"'#]*:)\s*<<(\w+)\s*""")
+_OPENING = re.compile(r"""([^"'#]*:)\s*<<(\S+)\s*""")
 
 
 def expand_heredocs(source: Source) -> list[str]:
@@ -20,7 +20,7 @@ def expand_heredocs(source: Source) -> list[str]:
         opening = _OPENING.fullmatch(lines[index]) if "<<" in lines[index] else None
         if opening:
             field, marker = opening.groups()
-            closing = re.compile(rf"{marker}\b")
+            closing = re.compile(rf"{re.escape(marker)}(?!\w)")
             end = next(
                 (n for n in range(index + 1, len(lines)) if closing.match(lines[n])),
                 None,
@@ -42,9 +42,12 @@ def expand_heredocs(source: Source) -> list[str]:
     return lines
 
 
-def parse_text(source: Source, message: Any) -> Any:
+def parse_text(source: Source, message: Any, text: str | None = None) -> Any:
+    """`text` stands in for the source's own, and has the same lines."""
+    if text is None:
+        text = "\n".join(expand_heredocs(source))
     try:
-        return text_format.Parse("\n".join(expand_heredocs(source)), message)
+        return text_format.Parse(text, message)
     except text_format.ParseError as error:
         place = Place(source, error.GetLine() or 0, error.GetColumn() or 1)
         raise failure(re.sub(r"^\d+:\d+ : ", "", str(error))[:300], place) from None
