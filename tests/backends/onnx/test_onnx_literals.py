@@ -140,3 +140,8 @@ def test_sizes_and_dtype_numbers_may_be_numpy_ints(ops, run):
             with pytest.raises(ValueError, match="a size must be"):
                 m.input("z", "float32", [size])
     assert_is(run(m.build({"y": y}), np.float32([[1], [2]])), np.int8([[1], [2]]))
+
+
+def test_a_float_attr_does_not_become_infinite(ops, model_of):
+    with pytest.raises(TypeError, match="alpha must be.*32 bits"):
+        model_of(lambda: ops.leaky_relu([1.0], alpha=1e300))

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...runtime import Kernels, Node, OpSpec
+from ...runtime.toolkit import flatten
 
 Array: TypeAlias = NDArray[Any]
 _Kernel: TypeAlias = Callable[..., Any]
@@ -54,7 +55,12 @@ class _Bundled(Kernels):
             if name in node.attrs and case not in self._warned:
                 _warn(spec, name)
                 self._warned.add(case)
-        return super().execute(node)
+        try:
+            return super().execute(node)
+        except IndexError as error:
+            shapes = ", ".join(str(x.shape) for x in flatten(spec.inputs, node.inputs))
+            message = f"{spec.function}(): an axis or index does not suit inputs of shapes {shapes}"
+            raise np.exceptions.AxisError(message) from error
 
 
 def _with_defaults(function: _Kernel, defaulted: Collection[str]) -> _Kernel:

@@ -23,6 +23,11 @@ class NumpyBackend(Kernels):
     def convert(self, value: Any, dtype: str) -> Any:
         return to_array(value, dtype)
 
+    def alias(self, tensor: Any) -> Any:
+        return (
+            tensor.view() if isinstance(tensor, np.ndarray) else super().alias(tensor)
+        )
+
     def supports(self, spec: OpSpec) -> bool:
         return bundled.supports(spec) or super().supports(spec)
 

@@ -11,7 +11,7 @@ import onnx
 from onnx import AttributeProto, TensorProto, TypeProto, helper, numpy_helper
 
 from ...runtime import AttrSpec
-from ...runtime.toolkit import ANY, DTypeLike, dtype_name
+from ...runtime.toolkit import ANY, DTypeLike, dtype_name, fits
 from ..arrays import to_array
 
 Shape = Sequence[SupportsIndex | str | None] | None
@@ -120,6 +120,8 @@ def tensor_proto(value: Any, dtype: str = ANY) -> TensorProto:
 def _item(value: Any, kind: str) -> Any:
     if kind == "type":
         return _number(value)
+    if kind == "float" and not fits(value, "float32"):
+        raise ValueError("ONNX stores floats in 32 bits")
     if kind == "tensor":
         return tensor_proto(value)
     if kind == "type_proto" and isinstance(value, str):

@@ -9,7 +9,7 @@ from typing import Any
 import tensorflow as tf  # type: ignore[import-untyped, unused-ignore]
 
 from ...runtime import AttrSpec, Node, TensorValue
-from ...runtime.toolkit import ANY
+from ...runtime.toolkit import ANY, fits
 from .dtypes import dtype_number_of
 from .values import to_tensor_proto
 
@@ -27,6 +27,12 @@ def _shape_list(shape: tuple[int | None, ...] | None) -> list[int | None] | None
     return None if shape is None else list(shape)
 
 
+def _float32(number: float) -> float:
+    if not -3e38 < number < 3e38 and not fits(number, "float32"):
+        raise ValueError("a value does not fit")
+    return number
+
+
 def _registered(function: Any) -> Any:
     if hasattr(function, "add_to_graph"):
         function.add_to_graph()
@@ -38,7 +44,12 @@ def eager_form(attr_type: str) -> Callable[[Any], Any] | None:
     """What turns a value into the form for eager calls; None if it has that already."""
     kind, is_list = kind_and_listness(attr_type)
     forms: dict[str, Callable[[Any], Any]]
-    forms = {"type": dtype_number_of, "shape": _shape_list, "func": _registered}
+    forms = {
+        "type": dtype_number_of,
+        "shape": _shape_list,
+        "func": _registered,
+        "float": _float32,
+    }
     form = forms.get(kind)
     if not is_list:
         return form

@@ -7,6 +7,7 @@ from typing import Any
 import tensorflow as tf  # type: ignore[import-untyped, unused-ignore]
 
 from ...runtime import Node, OpSpec
+from ...runtime.toolkit import fits, must_be
 from . import internals
 from .attrs import from_proto
 from .libraries import load_once
@@ -35,6 +36,7 @@ class RegisteredOp:
             for name, proto in self.default_protos.items()
         }
         self._lacking = [name for name in spec.attr if name not in self.types]
+        self._floats = [a for a in spec.attrs if "float" in self.types.get(a.name, "")]
         args = self.op_def.input_arg
         names = (
             n for a in args for n in (a.type_attr, a.type_list_attr, a.number_attr)
@@ -72,4 +74,8 @@ class RegisteredOp:
                     f"{node.spec.function}(): in TensorFlow {tf.__version__}, "
                     f"{node.op} has no attr {name!r}"
                 )
+        for attr in self._floats:
+            if not fits(value := attrs.get(attr.name), "float32"):
+                wanted = "within the range of float32, in which TensorFlow stores it"
+                raise ValueError(must_be(node.spec, attr.param, wanted, value))
         return attrs

@@ -172,3 +172,13 @@ def test_tensors_inside_a_list_keep_their_values():
             call(tf.constant(2**40, tf.int64))
     with pytest.raises(ValueError, match="does not fit"):
         backend.convert([tf.constant(1), 2**40], "int32")
+
+
+def test_a_float_attr_does_not_become_infinite(tf_ops):
+    x = tf.constant([-1.0])
+    for _ in range(2):
+        assert tf_ops["LeakyRelu"](x, alpha=float("inf")).numpy() == -float("inf")
+        with pytest.raises(ValueError, match="alpha must be within the range"):
+            tf_ops["LeakyRelu"](x, alpha=1e300)
+        with pytest.raises(ValueError, match="boundaries must be within the range"):
+            tf_ops["Bucketize"](x, [0, 1e39])

@@ -144,6 +144,8 @@ def test_channels_first_convolution_is_the_transpose_of_channels_last():
         (lambda: array_ops.ensure_shape([1], [2]), "expected shape"),
         (lambda: array_ops.gather([1], [-1], 0), "indices must be"),
         (lambda: array_ops.unstack([1, 2], 3), "has size 2"),
+        (lambda: array_ops.gather([1], [0], 5), r"gather\(\): an axis.*\(1,\)"),
+        (lambda: nn_ops.top_k(1, 1), "an axis or index does not suit"),
         (lambda: nn_ops.top_k([1], 2), "k must be"),
         (lambda: nn_ops.bias_add([[1.0]], [1.0, 2.0]), "does not fit"),
         (lambda: nn_ops.max_pool(IMAGES[0], window=[2] * 4), "1 for batch"),

@@ -155,7 +155,7 @@ ARGUMENTS = {
         "x": values,
         "dtype": mostly(["int32", tf.float64, np.int8], "flaot", 1.5),
     },
-    "LeakyRelu": {"x": values, "alpha": mostly([0.2, 1, -0.0], True, "1", None)},
+    "LeakyRelu": {"x": values, "alpha": mostly([0.2, 1, -0.0], True, "1", None, 1e300)},
     "TopKV2": {"x": values, "k": axes, "sorted": flags},
     "EnsureShape": {"x": values, "shape": mostly([None, [2, None]], [3], [-2], 2)},
     "Conv2D": {
