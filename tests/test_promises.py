@@ -13,8 +13,8 @@ PUBLIC = {
     "gen_ops.runtime": "ArgSpec AttrSpec Backend Graph Kernels Node NodeBuilder OpSpec "
     "Tape TensorValue Value decompose decomposition spec_of use wrappers",
     "gen_ops.runtime.support": "ArgSpec AttrSpec DTypeLike LazyNames OpSpec Package "
-    "ShapeLike TensorValue deprecated direct new_builder",
-    "gen_ops.runtime.toolkit": "ANY Chain DTypeLike Package UniqueNames can_hold dtype_family "
+    "ShapeLike TensorValue deprecated direct is_operand new_builder",
+    "gen_ops.runtime.toolkit": "ANY Chain DTypeLike Package UniqueNames can_hold convert_scalars dtype_family "
     "dtype_name fits flatten must_be suggested_dtype",
     "gen_ops.engines": "Engine ImportRequest Importer Option",
     "gen_ops.backends.numpy": "DTypeLike Tensor TensorLike backend",

@@ -25,6 +25,14 @@ X, Y = "{name: x, type: bool}", "{name: y, type: bool}"
 INT, ONE = attr("type: int"), attr("type: int, default: 1")
 TYPED = arg("inputs", "type: T", "{name: T, type: type, default: int32}")
 
+XY, OUT = f"inputs: [{X}, {Y}]", "outputs: [{name: x, type: 'value(%s)'}]"
+MANY = "inputs: [{name: x, type: %s, variadic: true}]"
+
+
+def signed(signature, key="signature", members=XY):
+    return op(f"{members}, {key}: '{signature}'")
+
+
 # An old and a new version, what the edit breaks, and what undoing it breaks.
 RULES = {
     "op added": ("ops: []", op(), NONE, BOTH),
@@ -148,6 +156,82 @@ RULES = {
         C,
         C,
     ),
+    "positional-only": (signed("(x, y)"), signed("(x, /, y)"), C, NONE),
+    "keyword-only": (signed("(x, y)"), signed("(x, *, y)"), C, NONE),
+    "positional-only renamed": (
+        signed("(x, /, y)"),
+        op(f"{XY}, signature: '(x, /, y)'", "inputs: [{name: x, rename_to: z}]"),
+        NONE,
+        NONE,
+    ),
+    "starred": (
+        signed("(x)", members=MANY % "any"),
+        signed("(*x)", members=MANY % "any"),
+        C,
+        C,
+    ),
+    "engine's order": (
+        signed("(x, y)", "order"),
+        signed("(y, x)", "order"),
+        BOTH,
+        BOTH,
+    ),
+    "overload added": (op(), "ops: [{name: A}, {name: A, overload: b}]", NONE, BOTH),
+    "method added": (op(XY), op(f"{XY}, methods: [__mul__]"), NONE, C),
+    "method moved": (
+        f"ops: [{{name: A, {XY}, methods: [m]}}, {{name: B, {XY}}}]",
+        f"ops: [{{name: A, {XY}}}, {{name: B, {XY}, methods: [m]}}]",
+        C,
+        C,
+    ),
+    "a hidden op's method": (
+        op(f"{XY}, methods: [m], visibility: hidden"),
+        op(
+            f"{XY}, methods: [m], visibility: hidden",
+            "inputs: [{name: y, rename_to: z}]",
+        ),
+        C,
+        C,
+    ),
+    "scalars added": (
+        arg("inputs"),
+        arg("inputs", "type: int32, scalars: [int]"),
+        NONE,
+        BOTH,
+    ),
+    "items may be none": (op(MANY % "any"), op(MANY % "any | none"), NONE, BOTH),
+    "output may be none": (
+        arg("outputs"),
+        arg("outputs", "type: int32 | none"),
+        BOTH,
+        NONE,
+    ),
+    "union widened": (INT, attr("type: list(int) | int"), NONE, BOTH),
+    "none added": (INT, attr("type: int | none"), NONE, BOTH),
+    "int to number": (INT, attr("type: number"), NONE, BOTH),
+    "nested": (attr("type: list(int)"), attr("type: list(list(int))"), BOTH, BOTH),
+    "class": (attr("type: object(a.B)"), attr("type: object(a.C)"), BOTH, BOTH),
+    "group widened": (
+        attr("type: type, allowed: [signed]"),
+        attr("type: type, allowed: [integer]"),
+        NONE,
+        BOTH,
+    ),
+    "own dtype added": (
+        op(),
+        op().replace("{ops", "{dtypes: [posit], ops"),
+        NONE,
+        BOTH,
+    ),
+    "value widened": (op(OUT % "int"), op(OUT % "int | none"), BOTH, NONE),
+    "tensor to value": (arg("outputs"), op(OUT % "int"), BOTH, BOTH),
+    "output_count dropped": (
+        op(MANY.replace("in", "out", 1) % "any"),
+        op(MANY.replace("in", "out", 1) % "any", "output_count: false"),
+        C,
+        NONE,
+    ),
+    "own key": (op("x-a: 1"), op("x-a: 2"), NONE, NONE),
     "result class renamed": (
         op(f"outputs: [{X}, {Y}]"),
         op(f"outputs: [{X}, {Y}], endpoints: [b, a]"),

@@ -23,6 +23,15 @@ def attr(fields):
     return f"ops: [{{name: A, attrs: [{{name: a, {fields}}}]}}]"
 
 
+PAIR = """ops: [{name: A, %s,
+  inputs: [{name: x, type: T}, {name: y, type: T}],
+  attrs: [{name: T, type: type}, {name: k, type: int, default: 1}]}]"""
+
+
+def signed(text, key="signature"):
+    return PAIR % f"{key}: '{text}'"
+
+
 def arg(fields):
     attrs = "[{name: n, type: int}, {name: L, type: list(type)}]"
     return f"ops: [{{name: A, attrs: {attrs}, inputs: [{{name: x, {fields}}}]}}]"
@@ -64,6 +73,64 @@ def arg(fields):
         (
             "{ops: [{name: A}], overrides: [{name: A, stateful: true}]}",
             "cannot change it",
+        ),
+        (signed("(x, k)"), "leaves out 'y'"),
+        (signed("(x, y, y, k)"), "repeats 'y'"),
+        (signed("(x, yy, k)"), "did you mean 'y'"),
+        (signed("(x, y, k, T)"), "which the inputs determine"),
+        (signed("(x, y, k, name)"), "follows by itself"),
+        (signed("(x, y, k=1)"), "list names alone"),
+        (signed("(x, k, y)"), "'k' has a default but 'y' after it has none"),
+        (signed("(x, *, y, /, k)"), "the / must come before the *"),
+        (signed("(/, x, y, k)"), "after at least one name"),
+        (signed("(x, *, y, *, k)"), "only one *"),
+        (signed("(x, y, k, *)"), "a name must follow"),
+        (signed("(*x, y, k)"), "*x, which is not a list"),
+        (signed("(x, y, **k)"), "list each attr"),
+        (signed("(x, y, k) -> int"), "one list in brackets"),
+        (signed("(x, k)", "order"), "the order of A leaves out"),
+        (PAIR % "signature: [x, y, k]", "text such as"),
+        (PAIR % "methods: [m, m]", "twice claims the method m"),
+        (PAIR % "methods: [__init__]", "write it in the tensor class"),
+        (PAIR % "methods: [__mul]", "did you mean '__mul__'"),
+        (PAIR % "methods: [__neg__]", "cannot pass y"),
+        ("ops: [{name: A, methods: [m]}]", "needs a first input"),
+        (arg("type: L").replace("A,", "A, methods: [m],"), "that is a list"),
+        (
+            "ops: [&a {name: A, methods: [m], inputs: [{name: x, type: any}]}, {<<: *a, name: B}]",
+            "A and B both claim the method m",
+        ),
+        (attr("type: int | list(int), default: a"), "fits a member of int | list(int)"),
+        (attr("type: int | list(int), default: null"), "use 'optional: true'"),
+        (attr("type: int | strng"), "did you mean 'string'"),
+        (attr("type: int | null"), "did you mean 'none'"),
+        (attr("type: int | int"), "names int twice"),
+        (attr("type: none"), "belongs in a union"),
+        (attr("type: list(int"), "brackets do not match"),
+        (attr("type: pathlib.Path"), "write object(pathlib.Path)"),
+        (attr("type: object(Path)"), "a class with its module"),
+        (attr("type: 'object(os.system(1))'"), "a class with its module"),
+        (attr("type: object(a.B), default: 1"), "an object cannot be a default"),
+        (attr("type: number, default: 99999999999999999999"), "an int from"),
+        (attr("type: type, allowed: [flaoting]"), "did you mean 'floating'"),
+        (attr("type: type, default: floating"), "only in 'allowed'"),
+        (attr("type: int, x_cost: 1"), "starts with 'x-'"),
+        (arg("type: floating"), "list them in its 'allowed'"),
+        (arg("type: value(int)"), "only an output"),
+        (arg("type: any, scalars: [str]"), "no Python number type"),
+        (arg("type: value(itn)").replace("inputs", "outputs"), "did you mean 'int'"),
+        (
+            arg("type: any, scalars: [int]").replace("inputs", "outputs"),
+            "applies to inputs",
+        ),
+        (
+            arg("type: value(int), count: n").replace("inputs", "outputs"),
+            "value(list(...))",
+        ),
+        ("dtypes: [half]", "already means float16"),
+        (
+            "{ops: [{name: A, overload: a}, {name: A, overload: b}], overrides: [{name: A}]}",
+            "add 'overload'",
         ),
         ("- name: A", "a mapping with the key 'ops'"),
         ("ops:\n\t- name: A", "indent with spaces"),

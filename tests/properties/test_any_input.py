@@ -20,9 +20,13 @@ from gen_ops.project.analysis import analyse
 from gen_ops.project.settings import Target
 from gen_ops.runtime.specs.dtypes import parse_dtype
 
-FILES = [*sorted(CASES.glob("awkward/*")), ROOT / "opdefs/control_ops.yaml"]
+FILES = [
+    *sorted(CASES.glob("awkward/*")),
+    ROOT / "opdefs/control_ops.yaml",
+    CASES / "signatures.yaml",
+]
 TOKEN = re.compile(rb"\w+|\s+|.", re.DOTALL)
-PIECES = b"[ ] { } : , - ? &a *a <<: !!binary !x | > ' \" # null ~ -1 .nan [] {} \t \n \xff \0 --- list(type) shape tensor T N".split(
+PIECES = b"[ ] { } : , - ? &a *a <<: !!binary !x | > ' \" # null ~ -1 .nan [] {} \t \n \xff \0 --- list(type) shape tensor T N / * ( ) | none number value(int) object(a.B) floating x-a __mul__".split(
     b" "
 )
 

@@ -1,3 +1,4 @@
+import inspect
 import sys
 import tempfile
 import warnings
@@ -19,7 +20,10 @@ from gen_ops.runtime import spec_of, wrappers
 @given(strategies.ops(), strategies.docs)
 def test_model_to_yaml_to_model(op, description):
     problems = Problems()
-    source = Source("ops.yaml", dump(as_document("ops", [op], description)).encode())
+    source = Source(
+        "ops.yaml",
+        dump(as_document("ops", [op], description, strategies.OWN_DTYPES)).encode(),
+    )
     library = load([source], problems).library
     problems.raise_errors()
     assert repr(library.ops) == repr((op,))
@@ -46,8 +50,28 @@ def assert_calls_right(op, function):
         while counter in {member.param for member in (*spec.inputs, *spec.attrs)}:
             counter += "_"
         arguments[counter] = 1
-    node = recorded(function, **arguments)
-    assert node.op == op.name
+    node = recorded(called_by_name, function, arguments)
+    assert_sent(op, node)
+
+
+def called_by_name(function, arguments):
+    signature = inspect.signature(function)
+    bound = inspect.BoundArguments(signature, arguments)
+    bound.apply_defaults()
+    return function(*bound.args, **bound.kwargs)
+
+
+def assert_method_calls_right(op, package, name):
+    method = getattr(package.TensorMethods, name + "_" * (name == "if"))
+    if name in ("__eq__", "__rmul__"):
+        if not any(arg.variadic for arg in op.outputs):
+            assert_sent(op, recorded(method, *[0, 1][:: 1 if name == "__eq__" else -1]))
+    else:
+        assert next(iter(inspect.signature(method).parameters)) == "self"
+
+
+def assert_sent(op, node):
+    assert node.spec.key == op.key
     assert repr(node.attrs) == repr({attr.name: attr.default for attr in op.attrs})
     sent = [
         entry[0] if a.variadic else entry for a, entry in zip(op.inputs, node.inputs)
@@ -56,20 +80,35 @@ def assert_calls_right(op, function):
 
 
 @pytest.mark.filterwarnings("ignore:(?s).* is deprecated")
-@given(strategies.ops(), strategies.docs, st.sampled_from([None, "tensorflow"]))
-def test_generated_code(op, description, backend):
+@given(
+    strategies.ops(),
+    strategies.docs,
+    st.sampled_from([None, "tensorflow"]),
+    st.booleans(),
+    st.booleans(),
+)
+def test_generated_code(op, description, backend, is_flat, has_names):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "ops.yaml")
-        path.write_bytes(dump(as_document("ops", [op], description)).encode())
-        package = import_generated(path, Path(folder), backend=backend)
+        path.write_bytes(
+            dump(as_document("ops", [op], description, strategies.OWN_DTYPES)).encode()
+        )
+        package = import_generated(
+            path, Path(folder), backend=backend, flat=is_flat, node_names=has_names
+        )
         for file in folder_of(package).rglob("*.py"):
             code = file.read_bytes().decode()
             with warnings.catch_warnings(action="error"):
                 compile(code, file, "exec")
             assert black.format_str(code, mode=black.Mode()) == code
-        function = wrappers(package)[op.name]
+        function = wrappers(package)[op.key]
         assert_documented(op, function)
         assert_calls_right(op, function)
+        assert repr(spec_of(function).extra) == repr(op.extra)
+        if is_flat and op.visibility == "visible":
+            assert getattr(package, function.__name__) is function
+        for method in op.methods:
+            assert_method_calls_right(op, package, method.name)
         assert squeezed(description) in squeezed(package.ops.__doc__)
     for name in [
         name for name in sys.modules if name.split(".")[0] == package.__name__

@@ -41,7 +41,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _api_settings(target: Target) -> tuple[bool, ...]:
     style = python_style(target)
-    return style.positional_attrs, style.node_names
+    return style.positional_attrs, style.node_names, style.flat
 
 
 def _in_git(side: str) -> bool:

@@ -23,6 +23,9 @@ def run(options: argparse.Namespace) -> int:
         for op in analysis.merged.ops:
             entries = analysis.api.ops.get(op.key, ())
             names = [op.key, op.name, *(n for e in entries for n in (e.name, e.path))]
+            names += [
+                name for name, m in analysis.api.methods.items() if m.entry.op is op
+            ]
             known.update(dict.fromkeys(names))
             if options.op in names:
                 texts.append(_text(op, analysis, target))
@@ -42,7 +45,7 @@ def _text(op: Op, analysis: Analysis, target: Target) -> str:
     functions = module_view(entries[0].module, analysis.api, style).functions
     function = next(f for f in functions if f.name == entries[0].name)
     defined = next(other for other in analysis.defined.ops if other.key == op.key)
-    rows = list(origins(entries, defined))
+    rows = list(origins(entries, defined, analysis.api))
     width = max(len(name) for name, _ in rows)
     table = "\n".join(f"  {name:{width}}  {reason}" for name, reason in rows)
     code = f"{function.signature}\n{function.docstring}"

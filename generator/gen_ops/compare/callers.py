@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..languages.python import names
-from ..languages.python.api import Api, Entry
-from ..languages.python.modules import definition_of
+from ..languages.python.api import Api
+from ..languages.python.entries import Entry
 from ..model import Op
-from .changes import CALLERS, SAFE, Analysis, Change
+from .changes import CALLERS, SAFE, Analysis, Change, shown
+from .methods import method_changes
 from .parameters import parameter_changes
+from .results import result_changes
 
 
 def changes(old: Analysis, new: Analysis) -> Iterator[Change]:
@@ -18,6 +19,7 @@ def changes(old: Analysis, new: Analysis) -> Iterator[Change]:
         for side in (old, new)
     )
     yield from _lost_modules(old.api, new.api)
+    yield from method_changes(old.api, new.api)
     compared = set()
     for path, entry in before.items():
         successor = after.get(path)
@@ -30,7 +32,7 @@ def changes(old: Analysis, new: Analysis) -> Iterator[Change]:
             compared.add((entry.op.key, successor.op.key))
             found = [
                 *parameter_changes(entry, successor),
-                *_result_changes(entry, successor, old.api, new.api),
+                *result_changes(entry, successor, old.api, new.api),
             ]
             # A hidden function is private: its library's own tests answer for it.
             yield from (c._replace(verdict=SAFE) if entry.hidden else c for c in found)
@@ -41,6 +43,8 @@ def changes(old: Analysis, new: Analysis) -> Iterator[Change]:
     for op in new.merged.ops:
         if op.key in old_ops and _texts_differ(old_ops[op.key], op):
             yield Change(op.key, SAFE, "docs changed", op.place(), ("docs",))
+        if op.key in old_ops and _extras(old_ops[op.key]) != _extras(op):
+            yield Change(op.key, SAFE, "its x- keys changed", op.place(), ("extra",))
 
 
 def _lost_modules(old: Api, new: Api) -> Iterator[Change]:
@@ -86,35 +90,9 @@ def _kept_function(old: Entry, new: Entry, api: Api) -> Iterator[Change]:
         yield Change(old.op.key, SAFE, message, place, (old.path, "deprecated"))
 
 
-def _form(entry: Entry) -> str:
-    op, fields = entry.op, entry.signature.fields
-    if len(op.outputs) > 1:
-        parts = (fields[arg.name] + ": list" * op.is_list(arg) for arg in op.outputs)
-        return f"({', '.join(parts)})"
-    if op.outputs:
-        return "a list" if op.is_list(op.outputs[0]) else "a tensor"
-    return "nothing"
-
-
-def _result_class(entry: Entry, api: Api) -> str:
-    home = definition_of(entry, api)
-    return f"{home.module}.{names.result_name(home.written, home.hidden)}"
-
-
-def _result_changes(old: Entry, new: Entry, old_api: Api, api: Api) -> Iterator[Change]:
-    place = new.op.place("outputs")
-    for was, now in zip(old.op.outputs, new.op.outputs):
-        if old.signature.fields[was.name] != new.signature.fields[now.name]:
-            place = now.place("rename_to")
-    if _form(old) != _form(new):
-        message = f"the result changed from {_form(old)} to {_form(new)}"
-        yield Change(old.op.key, CALLERS, message, place, ("result",))
-    elif len(old.op.outputs) > 1 and old.path == new.path:
-        before = _result_class(old, old_api)
-        after = [_result_class(entry, api) for entry in api.ops[new.op.key]]
-        if before not in after:
-            message = f"the result's class {before} renamed to {after[0]}"
-            yield Change(old.op.key, CALLERS, message, new.place, ("result",))
+def _extras(op: Op) -> str:
+    owners = (op, *op.endpoints, *op.inputs, *op.outputs, *op.attrs)
+    return shown([sorted(owner.extra.items()) for owner in owners if owner.extra])
 
 
 def _texts_differ(old: Op, new: Op) -> bool:

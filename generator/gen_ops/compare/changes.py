@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..diagnostics import Place
 from ..languages.python.api import Api
 from ..languages.python.literals import literal
-from ..model import Attr, Library
+from ..model import KINDS, Arg, Attr, AttrType, Library, ListOf, UnionOf, ValueOf
 
 SAFE = "safe"
 CALLERS = "breaks callers"
@@ -74,3 +74,44 @@ def minimum_change(old: Attr, new: Attr) -> Iterator[Finding]:
     elif before != after:
         words = f"changed its minimum from {before} to {after}"
         yield Finding("minimum", after > before, words)
+
+
+def scalars_change(old: Arg, new: Arg) -> Iterator[Finding]:
+    if lost := [name for name in old.scalars if name not in new.scalars]:
+        yield Finding(
+            "scalars", True, f"no longer passes a Python {' or '.join(lost)} as it is"
+        )
+    elif gained := [name for name in new.scalars if name not in old.scalars]:
+        yield Finding(
+            "scalars", False, f"now passes a Python {' or '.join(gained)} as it is"
+        )
+
+
+# The kinds whose values a call converts to another.
+_CONVERTED = {"float": ("int",), "complex": ("int", "float")}
+_NUMBERS = ("bool", "int", "float", "complex")
+
+
+def takes(wide: AttrType, narrow: AttrType, converting: bool = False) -> bool:
+    """Whether each value of `narrow` is one of `wide`, or `converting`, becomes one."""
+    if isinstance(narrow, UnionOf):
+        return all(takes(wide, member, converting) for member in narrow.members)
+    if isinstance(wide, UnionOf):
+        return any(takes(member, narrow, converting) for member in wide.members)
+    if isinstance(wide, ListOf):
+        return isinstance(narrow, ListOf) and takes(wide.item, narrow.item, converting)
+    if wide is KINDS["number"] and str(narrow) in _NUMBERS:
+        return True
+    return wide == narrow or (
+        converting and str(narrow) in _CONVERTED.get(str(wide), ())
+    )
+
+
+def is_narrower_value(old: Arg, new: Arg) -> bool:
+    """Whether both outputs are Python values, and the new one holds no surprise."""
+    was, now = old.type, new.type
+    return (
+        isinstance(was, ValueOf)
+        and isinstance(now, ValueOf)
+        and takes(was.value, now.value)
+    )

@@ -8,15 +8,19 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..diagnostics import plural
-from ..model import Arg, Attr, Library, Op
+from ..model import Arg, Attr, Layout, Library, Op, Passing
 from .changes import (
+    CALLERS,
     GRAPHS,
     SAFE,
     Change,
     Finding,
     allowed_change,
+    is_narrower_value,
     minimum_change,
+    scalars_change,
     shown,
+    takes,
 )
 
 _MAX_EXPANDED = 10_000
@@ -42,6 +46,11 @@ def changes(old: Library, new: Library) -> Iterator[Change]:
     for key, op in after.items():
         if key not in before:
             yield Change(key, SAFE, "op added", op.place(), ("op",))
+    for name in sorted({*old.dtypes} ^ {*new.dtypes}):
+        is_lost = name in old.dtypes
+        message = f"the dtype {name} was {'removed' if is_lost else 'added'}"
+        for verdict in (GRAPHS, CALLERS) if is_lost else (SAFE,):
+            yield Change("*", verdict, message, None, (message,))
     # A new opset moves every op at once; a line for each would bury the rest.
     for (domain, first, second), count in versions.items():
         message = f"the version of {plural(count, 'op')} went from {first} to {second}"
@@ -52,9 +61,24 @@ def _op_changes(old: Op, new: Op) -> Iterator[Change]:
     yield from _attr_changes(old, new)
     yield from _arg_changes(old, new, "input")
     yield from _arg_changes(old, new, "output")
+    if old.order != new.order:
+        message = f"the engine's order went from {old.order or 'none'} to {new.order or 'none'}"
+        verdict = GRAPHS if _moves_arguments(old.order, new.order) else SAFE
+        yield Change(old.key, verdict, message, new.place("order"), ("order",))
     if old.stateful != new.stateful:
         message = f"is {'now' if new.stateful else 'no longer'} stateful"
         yield Change(old.key, SAFE, message, new.place("stateful"), ("stateful",))
+
+
+def _moves_arguments(old: Layout | None, new: Layout | None) -> bool:
+    """An engine that has an order stores the arguments before the `*` by position."""
+    if old is None or new is None:
+        return False
+    before, after = (
+        [name for name, passing in layout.slots if passing is not Passing.KEYWORD]
+        for layout in (old, new)
+    )
+    return before != after[: len(before)]
 
 
 def _attr_changes(old: Op, new: Op) -> Iterator[Change]:
@@ -82,7 +106,9 @@ def _attr_changes(old: Op, new: Op) -> Iterator[Change]:
 
 def _is_needed(attr: Attr, op: Op) -> bool:
     """An attr that describes only optional inputs is absent when they are."""
-    described = [arg for arg in op.inputs if attr.name in (str(arg.type), arg.count)]
+    described = [
+        arg for arg in op.inputs if attr.name in (str(arg.item_type), arg.count)
+    ]
     if described and all(arg.optional for arg in described):
         return False
     return not attr.has_default and not attr.optional
@@ -90,8 +116,10 @@ def _is_needed(attr: Attr, op: Op) -> bool:
 
 def _attr_findings(old: Attr, new: Attr) -> Iterator[Finding]:
     if old.type != new.type:
-        yield Finding("type", True, f"changed its type from {old.type} to {new.type}")
-        return
+        breaks = not takes(new.type, old.type)
+        yield Finding("type", breaks, f"changed its type from {old.type} to {new.type}")
+        if breaks:
+            return
     yield from allowed_change(old.allowed, new.allowed)
     yield from minimum_change(old, new)
     before, after = (_when_absent(attr) for attr in (old, new))
@@ -119,7 +147,7 @@ def _slots(op: Op, args: tuple[Arg, ...], old: Op) -> Iterator[_Slot]:
 
     for arg in args:
         typed, counted = op.type_attr(arg), op.attr(arg.count)
-        types = [str(arg.type)]
+        types = [str(arg.item_type)]
         if typed is not None and is_new(typed):
             types = list(typed.default) if typed.is_list else [typed.default]
         if counted is not None and is_new(counted):
@@ -162,12 +190,16 @@ def _slot_findings(
     if was.name != now.name:
         # Stored nodes give inputs by position, but stored functions name outputs.
         yield Finding("name", noun == "output", f"stands where {was.name!r} stood")
-    if (old.type, was.type, was.count) != (new.type, now.type, now.count):
+    if (old.type, was.item_type, was.count) != (new.type, now.item_type, now.count):
         same = old.type == new.type
         words = f"changed its type from {old.type} to {new.type}"
         if same:
             words = f"now takes its type from attrs whose defaults give {old.type}"
-        yield Finding("type", not same, words)
+        yield Finding("type", not same and not is_narrower_value(was, now), words)
+    yield from scalars_change(was, now)
+    if was.nullable != now.nullable:
+        words = f"{'may now' if now.nullable else 'can no longer'} be None"
+        yield Finding("type", now.nullable == (noun == "output"), words)
     if was.ref != now.ref:
         words = f"is {'now' if now.ref else 'no longer'} a ref"
         yield Finding("ref", now.ref == (noun == "input"), words)

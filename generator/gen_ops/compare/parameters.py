@@ -4,9 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..languages.python.api import Entry
+from ..languages.python.entries import Entry
 from ..languages.python.signatures import Parameter
-from ..model import KINDS, NO_DEFAULT, Arg, Attr, AttrType, DType, ListOf, Op
+from ..model import (
+    NO_DEFAULT,
+    NONE,
+    Arg,
+    Attr,
+    DType,
+    Op,
+    Passing,
+)
+from ..runtime.specs.attr_types import members_of
 from .changes import (
     CALLERS,
     SAFE,
@@ -14,8 +23,17 @@ from .changes import (
     Finding,
     allowed_change,
     minimum_change,
+    scalars_change,
     shown,
+    takes,
 )
+
+_NEW_PASSING = {
+    Passing.POSITION: "moved before the /, and is now positional-only",
+    Passing.EITHER: "can now be given by position or by keyword",
+    Passing.STARRED: "now takes its items as separate arguments",
+    Passing.KEYWORD: "moved behind the *, and is now keyword-only",
+}
 
 
 def parameter_changes(old: Entry, new: Entry) -> Iterator[Change]:
@@ -32,6 +50,7 @@ def parameter_changes(old: Entry, new: Entry) -> Iterator[Change]:
     before, after = old.signature.parameters, new.signature.parameters
     unmatched = {_identity(parameter): parameter for parameter in after}
     successors = [unmatched.pop(_identity(parameter), None) for parameter in before]
+    positions = {parameter.name: index for index, parameter in enumerate(after)}
     by_name = {parameter.name: parameter for parameter in unmatched.values()}
     for position, (was, now) in enumerate(zip(before, successors)):
         # Failing the engine's name, Python's: the engine's may change unnoticed.
@@ -40,14 +59,25 @@ def parameter_changes(old: Entry, new: Entry) -> Iterator[Change]:
             yield change(was, was.name, Finding("name", True, "removed"))
             continue
         findings = [
-            *_call_findings(was, now, position, after.index(now)),
+            *_call_findings(was, now, position, positions[now.name]),
             *_value_findings(was, now, old.op, new.op),
         ]
         yield from (change(now, was.name, finding) for finding in findings)
     for now in by_name.values():
-        needed = now.default is NO_DEFAULT
+        needed = now.default is NO_DEFAULT and (
+            now.passing is not Passing.STARRED or _needs_items(now, new.op)
+        )
         words = "added, and required" if needed else "added"
         yield change(now, now.name, Finding("name", needed, words))
+
+
+def _needs_items(parameter: Parameter, op: Op) -> bool:
+    member = parameter.member
+    return bool(
+        member.minimum
+        if isinstance(member, Attr)
+        else member and _least_length(op, member)
+    )
 
 
 def _identity(parameter: Parameter) -> tuple[str, str]:
@@ -57,11 +87,22 @@ def _identity(parameter: Parameter) -> tuple[str, str]:
 def _call_findings(
     old: Parameter, new: Parameter, was_at: int, now_at: int
 ) -> Iterator[Finding]:
+    was, now = old.passing, new.passing
     if old.name != new.name:
-        yield Finding("rename_to", True, f"renamed to {new.name}")
-    if new.keyword_only and not old.keyword_only:
-        yield Finding("position", True, "moved behind the *, and is now keyword-only")
-    elif not old.keyword_only and was_at != now_at:
+        has_no_keyword = was in (Passing.POSITION, Passing.STARRED)
+        yield Finding("rename_to", not has_no_keyword, f"renamed to {new.name}")
+    if was is not now:
+        is_wider = now is Passing.EITHER and was is not Passing.STARRED
+        yield Finding(
+            "signature",
+            not is_wider,
+            (
+                _NEW_PASSING[now]
+                if was is not Passing.STARRED
+                else f"is no longer *{old.name}"
+            ),
+        )
+    if Passing.KEYWORD not in (was, now) and was_at != now_at:
         words = f"moved from position {was_at + 1} to {now_at + 1}"
         yield Finding("position", True, words)
     if old.default is NO_DEFAULT:
@@ -75,15 +116,23 @@ def _call_findings(
 
 
 def _same_number(old: Parameter, new: Parameter) -> bool:
-    widened = type(old.default) is int and type(new.default) is float
-    return widened and bool(old.default == new.default)
+    """A `number` attr, or a union, would pass the new type on to the engine."""
+    is_converted = isinstance(new.member, Attr) and new.member.kind in (
+        "float",
+        "complex",
+    )
+    return (
+        is_converted
+        and type(old.default) is not type(new.default)
+        and bool(old.default == new.default)
+    )
 
 
 def _value_findings(
     old: Parameter, new: Parameter, old_op: Op, new_op: Op
 ) -> Iterator[Finding]:
     was, now = old.member, new.member
-    if was and now and was.optional and not now.optional:
+    if was and now and _takes_none(was, old_op) and not _takes_none(now, new_op):
         yield Finding("optional", True, "no longer takes None")
     if isinstance(was, Attr) and isinstance(now, Attr):
         yield from _attr_findings(was, now)
@@ -95,20 +144,26 @@ def _value_findings(
         yield Finding("name", new.role != "input", words)
 
 
+def _takes_none(member: Arg | Attr, op: Op) -> bool:
+    if isinstance(member, Attr):
+        return member.optional or NONE in members_of(member.type)
+    return member.optional or (member.nullable and not op.is_list(member))
+
+
 def _attr_findings(old: Attr, new: Attr) -> Iterator[Finding]:
     if old.type != new.type:
-        widened = _as_floats(old.type) == new.type
-        words = f"changed its type from {old.type} to {new.type}"
-        yield Finding("type", not widened, words)
-    else:
-        yield from allowed_change(old.allowed, new.allowed)
-        yield from minimum_change(old, new)
-
-
-def _as_floats(declared: AttrType) -> AttrType:
-    if isinstance(declared, ListOf):
-        return ListOf(_as_floats(declared.item))
-    return KINDS["float"] if declared is KINDS["int"] else declared
+        lost = [
+            m
+            for m in members_of(old.type)
+            if m is not NONE and not takes(new.type, m, True)
+        ]
+        yield Finding(
+            "type", bool(lost), f"changed its type from {old.type} to {new.type}"
+        )
+        if lost:
+            return
+    yield from allowed_change(old.allowed, new.allowed)
+    yield from minimum_change(old, new)
 
 
 def _input_findings(old: Arg, new: Arg, old_op: Op, new_op: Op) -> Iterator[Finding]:
@@ -116,6 +171,9 @@ def _input_findings(old: Arg, new: Arg, old_op: Op, new_op: Op) -> Iterator[Find
         words = f"is {'now' if new_op.is_list(new) else 'no longer'} a list"
         yield Finding("type", True, words)
         return
+    yield from scalars_change(old, new)
+    if new_op.is_list(new) and old.nullable and not new.nullable:
+        yield Finding("type", True, "no longer takes None as an item")
     # What is wider shows as a change to the attr that allows it.
     for finding in allowed_change(_dtypes(old_op, old), _dtypes(new_op, new)):
         if finding.breaks:
@@ -138,7 +196,7 @@ def _dtypes(op: Op, arg: Arg) -> tuple[str, ...] | None:
     attr = op.type_attr(arg)
     if attr is not None:
         return attr.allowed
-    return (arg.type.name,) if isinstance(arg.type, DType) else None
+    return (arg.item_type.name,) if isinstance(arg.item_type, DType) else None
 
 
 def _least_length(op: Op, arg: Arg) -> int:
@@ -148,4 +206,4 @@ def _least_length(op: Op, arg: Arg) -> int:
 
 def _tied(op: Op, arg: Arg) -> set[str]:
     """The inputs that always have `arg`'s dtype."""
-    return {other.name for other in op.inputs if other.type == arg.type}
+    return {other.name for other in op.inputs if other.item_type == arg.item_type}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import reprlib
 from collections.abc import Iterable
+from dataclasses import replace
 
 from ..diagnostics import Problems, hint
 from ..model import (
@@ -13,12 +14,16 @@ from ..model import (
     Arg,
     Attr,
     Library,
+    ListOf,
     Named,
     Op,
     Unresolved,
+    plain_items,
 )
-from ..runtime.specs.dtypes import ANY
+from ..runtime.specs.attr_types import gives_dtypes, members_of
+from ..runtime.specs.dtypes import ANY, GROUPS
 from ..runtime.specs.kinds import one_of
+from .layouts import check_arg_order, check_layout
 from .values import dtype_hint
 
 _INT = KINDS["int"]
@@ -30,20 +35,21 @@ def check(library: Library, problems: Problems) -> Library:
     for op in library.ops:
         first = ops.setdefault(op.key, op)
         if first is not op:
-            message = (
-                f"op {op.key!r} is defined twice; to change an op, use 'overrides'"
-            )
+            message = f"op {op.key!r} is defined twice; to change an op, use 'overrides', and for another form of it, 'overload'"
             problems.error(op.place(), message, first.place())
         for key in MEMBER_KEYS:
             _check_unique(getattr(op, key), key[:-1], problems)
-        for arg in (*op.inputs, *op.outputs):
-            _check_type(op, arg, problems)
+        for index, arg in enumerate((*op.inputs, *op.outputs)):
+            _check_type(op, arg, library.dtypes, problems)
+            _check_form(arg, index < len(op.inputs), problems)
             _check_length(op, arg, problems)
         for attr in op.attrs:
             _check_minimum(attr, problems)
             check_default(attr, problems)
         check_arg_order(op, problems)
-    return Library(tuple(ops.values()), library.descriptions)
+        check_layout(op, "order", problems)
+        check_layout(op, "signature", problems)
+    return replace(library, ops=tuple(ops.values()))
 
 
 def _check_unique(members: Iterable[Named], noun: str, problems: Problems) -> None:
@@ -55,19 +61,21 @@ def _check_unique(members: Iterable[Named], noun: str, problems: Problems) -> No
             problems.error(member.place(), message, first.place())
 
 
-def _check_type(op: Op, arg: Arg, problems: Problems) -> None:
-    if not isinstance(arg.type, Unresolved) or not (word := arg.type.word):
+def _check_type(op: Op, arg: Arg, dtypes: tuple[str, ...], problems: Problems) -> None:
+    if not isinstance(arg.item_type, Unresolved) or not (word := arg.item_type.word):
         return
     attr = op.attr(word)
     if attr is None:
-        type_attrs = tuple(attr.name for attr in op.attrs if attr.kind == "type")
-        near = dtype_hint(word, type_attrs)
+        type_attrs = tuple(attr.name for attr in op.attrs if gives_dtypes(attr.type))
+        near = dtype_hint(word, (*type_attrs, *dtypes))
         if word.lower().startswith("list"):
             near = (
                 "; a list has the type of its items, and a 'count' or 'variadic: true'"
             )
         elif word.lower() == "tensor":
             near = f"; for a tensor of any dtype, write {ANY!r}"
+        elif word.lower() in GROUPS or "|" in word:
+            near = "; for several dtypes, declare a type attr and list them in its 'allowed'"
         elif not near:
             near = f"; declare it under attrs: {{name: {word}, type: type}}"
         message = f"{word!r} is neither a dtype nor a type attr of {op.name}{near}"
@@ -101,10 +109,27 @@ def _check_length(op: Op, arg: Arg, problems: Problems) -> None:
     problems.error(arg.place("count"), message)
 
 
+def _check_form(arg: Arg, is_input: bool, problems: Problems) -> None:
+    """The keys and types that suit only an input, or only an output."""
+    if arg.scalars and not is_input:
+        problems.error(arg.place("scalars"), "'scalars' applies to inputs; remove it")
+    if arg.is_value and is_input:
+        cure = "make it an attr, or give it a dtype and 'scalars'"
+        problems.error(arg.place("type"), f"only an output can be a value(...); {cure}")
+    elif arg.is_value:
+        for key in ("count", "variadic", "ref"):
+            if getattr(arg, key):
+                cure = (
+                    "remove it" if key == "ref" else "write value(list(...)) for a list"
+                )
+                problems.error(arg.place(key), f"{key!r} applies to tensors; {cure}")
+
+
 def _check_minimum(attr: Attr, problems: Problems) -> None:
-    if attr.minimum is None or attr.type in (_INT, BROKEN):
+    members = members_of(attr.type)
+    if attr.minimum is None or _INT in members or attr.type is BROKEN:
         return
-    if not attr.is_list:
+    if not any(isinstance(member, ListOf) for member in members):
         message = f"minimum applies to an int or a list's length, not to {attr.type}"
         problems.error(attr.place("minimum"), message)
     elif attr.minimum < 0:
@@ -116,35 +141,15 @@ def _check_minimum(attr: Attr, problems: Problems) -> None:
 def check_default(attr: Attr, problems: Problems) -> None:
     if not attr.has_default:
         return
-    subject = f"the default of {attr.name!r}"
+    subject, default = f"the default of {attr.name!r}", attr.default
     if attr.allowed is not None:
-        for item in attr.default if attr.is_list else (attr.default,):
-            if item not in attr.allowed:
+        for item in plain_items(default):
+            if item is not None and item not in attr.allowed:
                 wanted = f"{one_of(attr.allowed)}, not {reprlib.repr(item)}"
                 problems.error(attr.place("default"), f"{subject} must be {wanted}")
-    if attr.minimum is not None and (attr.is_list or attr.type is _INT):
-        size = len(attr.default) if attr.is_list else attr.default
+    if attr.minimum is not None and type(default) in (int, tuple):
+        size = default if type(default) is int else len(default)
         if size < attr.minimum:
-            found = f"has length {size}" if attr.is_list else f"is {size}"
+            found = f"is {size}" if type(default) is int else f"has length {size}"
             message = f"{subject} {found}, below its minimum of {attr.minimum}"
             problems.error(attr.place("default"), message)
-
-
-def check_arg_order(op: Op, problems: Problems) -> None:
-    if not op.arg_order:
-        return
-    place = op.place("arg_order")
-    inputs = [arg.name for arg in op.inputs]
-    unknown = [name for name in op.arg_order if name not in inputs]
-    for name in unknown:
-        near = hint(
-            name, inputs, {a.rename_to: a.name for a in op.inputs if a.rename_to}
-        )
-        problems.error(place, f"arg_order: {op.name} has no input {name!r}{near}")
-    for name in [] if unknown else inputs:
-        count = op.arg_order.count(name)
-        if count != 1:
-            fault = "repeats" if count else "leaves out"
-            problems.error(
-                place, f"arg_order must list each input once, but {fault} {name!r}"
-            )

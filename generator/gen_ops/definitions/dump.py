@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import re
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import yaml
@@ -18,6 +18,10 @@ Document: TypeAlias = Mapping[str, Any]
 
 _WIDTH = 88
 _FLOW_WIDTH = 72
+_LIKE_A_NUMBER = re.compile(
+    r"[-+(. ]*(\d[\w.+\- ]*|j|inf|infinity|nan)\)?|true|false|yes|no|on|off",
+    re.IGNORECASE,
+)
 
 
 class _Inline(dict[str, Any]):
@@ -33,6 +37,8 @@ class _Dumper(yaml.SafeDumper):
 
     def text(self, text: str) -> yaml.Node:
         style = '"' if INVISIBLE.search(text) else "|" if "\n" in text else None
+        if style is None and _LIKE_A_NUMBER.fullmatch(text):
+            style = "'"  # in a union, only quotes would keep it text
         return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
     def values(self, items: tuple[Any, ...]) -> yaml.Node:
@@ -42,20 +48,27 @@ class _Dumper(yaml.SafeDumper):
         return self.represent_mapping("tag:yaml.org,2002:map", fields, flow_style=True)
 
     def tensor(self, tensor: TensorValue) -> yaml.Node:
-        values = tuple(str(v) if isinstance(v, complex) else v for v in tensor.values)
         return self.inline(
-            _Inline(dtype=tensor.dtype, shape=tensor.shape, values=values)
+            _Inline(dtype=tensor.dtype, shape=tensor.shape, values=tensor.values)
         )
+
+    def complex_number(self, number: complex) -> yaml.Node:
+        written = f"{number.real!r}{number.imag:+}j"
+        return self.represent_scalar("tag:yaml.org,2002:str", written)
 
 
 _Dumper.add_representer(str, _Dumper.text)
+_Dumper.add_representer(complex, _Dumper.complex_number)
 _Dumper.add_representer(tuple, _Dumper.values)
 _Dumper.add_representer(_Inline, _Dumper.inline)
 _Dumper.add_representer(TensorValue, _Dumper.tensor)
 
 
-def as_document(module: str, ops: Iterable[Op], description: str = "") -> Document:
-    head = {"module": module, **({"description": description} if description else {})}
+def as_document(
+    module: str, ops: Iterable[Op], description: str = "", dtypes: Sequence[str] = ()
+) -> Document:
+    given = {"module": module, "description": description, "dtypes": dtypes}
+    head = {key: value for key, value in given.items() if value}
     return {**head, "ops": [_fields(op, OP) for op in ops]}
 
 
@@ -68,7 +81,10 @@ def _fields(value: Named, record: Record) -> Any:
             continue
         if isinstance(key.form, Many) and isinstance(key.form.item, Record):
             item = [_fields(member, key.form.item) for member in item]
-        fields[name] = str(item) if name == "type" else item
+        elif name == "methods":
+            item = [method.name for method in item]
+        fields[name] = str(item) if name in ("type", "order", "signature") else item
+    fields.update(value.extra)
     return fields["name"] if record.shorthand and list(fields) == ["name"] else fields
 
 

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..diagnostics import hint
-from ..model import KINDS, tidy
-from ..runtime.specs.dtypes import FAMILY
+from ..model import KINDS, Layout, Method, parse_layout, tidy
+from ..runtime.specs.dtypes import ANY, FAMILY, GROUPS, parse_dtype
 from . import values
 from .nodes import Node
 
 MAX_NAME_LENGTH = 200
+SCALARS = ("bool", "int", "float", "complex")
+EXTRA_PREFIX = "x-"
+"""Starts a key that is the user's own."""
 VISIBILITIES = ("visible", "hidden", "skip")
 
 
@@ -90,22 +94,65 @@ def _message(node: Node) -> str:
     return tidy(values.text(node))
 
 
+def _layout(node: Node) -> Layout:
+    if not isinstance(node.value, str):
+        raise values.unexpected(node, "text such as (x, /, axis, *, out)")
+    try:
+        return parse_layout(values.text(node))
+    except ValueError as error:
+        raise values.Invalid(node, str(error)) from None
+
+
+def _scalar_type(node: Node) -> str:
+    word = values.text(node).strip()
+    if word.lower() not in SCALARS:
+        raise values.Invalid(
+            node, f"{word!r} is no Python number type{hint(word, SCALARS)}"
+        )
+    return word.lower()
+
+
+def _own_dtype(node: Node) -> str:
+    name = _name(node)
+    if not re.fullmatch(r"\w+", name) or name.lower() in (ANY, "none"):
+        raise values.unexpected(node, "a dtype's name, of letters, digits and _")
+    known = parse_dtype(name)
+    if known not in (None, name):
+        raise values.Invalid(
+            node, f"{name!r} already means {known}; choose another name"
+        )
+    return name
+
+
 def _suggesting(*words: str) -> dict[str, Any]:
     """Completes `words`, but allows the other spellings that loading accepts."""
     return {"anyOf": [{"enum": list(words)}, _TEXT_SCHEMA]}
 
 
-def _any_case(*words: str) -> dict[str, Any]:
-    def pattern(word: str) -> str:
-        return "".join(f"[{c}{c.upper()}]" for c in word)
+def _either_case(*words: str) -> str:
+    return "|".join(
+        re.sub("[a-z]", lambda m: f"[{m[0]}{m[0].upper()}]", w) for w in words
+    )
 
-    either = {"type": "string", "pattern": f"^({'|'.join(map(pattern, words))})$"}
+
+def _any_case(*words: str) -> dict[str, Any]:
+    either = {"type": "string", "pattern": f"^({_either_case(*words)})$"}
     return {"anyOf": [{"enum": list(words)}, either]}
 
 
 # Editors guess a scalar's type, so `on` and `1.10` reach a schema as a bool and a number.
 _TEXT_SCHEMA = {"type": ["string", "number", "boolean"]}
-_ATTR_TYPES = (*KINDS, *(f"list({kind})" for kind in KINDS))
+# A pattern cannot match brackets, so it checks only the words.
+_TYPE_WORD = (
+    rf"({_either_case('list')})\s*\(|({_either_case('object')})\s*\([\w. ]+\)"
+    rf"|{_either_case(*KINDS, 'graph', 'none')}|[)|\s]"
+)
+_ATTR_TYPE_SCHEMA = {
+    "anyOf": [
+        {"enum": [*KINDS, *(f"list({kind})" for kind in KINDS)]},
+        {"type": "string", "pattern": f"^({_TYPE_WORD})+$"},
+    ]
+}
 
 NAME = Scalar(_name, _TEXT_SCHEMA)
 TEXT = Scalar(lambda node: tidy(values.text(node)), _TEXT_SCHEMA)
@@ -113,6 +160,10 @@ FLAG = Scalar(
     values.flag, {"anyOf": [{"type": "boolean"}, _any_case("yes", "no", "on", "off")]}
 )
 INTEGER = Scalar(values.integer, {"type": "integer"})
+LAYOUT = Scalar(_layout, {"type": "string"})
+METHOD = Scalar(
+    lambda node: Method(name=_name(node), places={"name": node}), _TEXT_SCHEMA
+)
 TYPED = Scalar(lambda node: node, {})
 """Kept as a node until the attr's type is known."""
 
@@ -125,7 +176,7 @@ ARG = Record(
         "name": Key(NAME, "The engine's name for it."),
         "type": Key(
             Scalar(_name, _suggesting(*FAMILY, "any")),
-            "A dtype, the name of a `type` or `list(type)` attr, or `any`.",
+            "A dtype, the name of a `type` or `list(type)` attr, or `any`, perhaps with `| none`. For an output, also `value(TYPE)`.",
             True,
             ("type_attr", "type_list_attr", "dtype"),
         ),
@@ -135,6 +186,11 @@ ARG = Record(
         "variadic": Key(FLAG, "A list whose length no attr records.", True),
         "optional": Key(FLAG, "It may be absent.", True, ("required",)),
         "ref": Key(FLAG, "A mutable reference.", True, ("is_ref",)),
+        "scalars": Key(
+            Many(Scalar(_scalar_type, _any_case(*SCALARS))),
+            "The types of Python numbers that reach the backend as they are.",
+            True,
+        ),
         "rename_to": _RENAME,
         "description": _DESCRIPTION,
     },
@@ -146,13 +202,14 @@ ATTR = Record(
     {
         "name": Key(NAME, "The engine's name for it."),
         "type": Key(
-            Scalar(values.attr_type, _any_case(*_ATTR_TYPES, "graph", "list(graph)")),
-            "The kind of value, or `list(...)` of one.",
+            Scalar(values.attr_type, _ATTR_TYPE_SCHEMA),
+            "A kind of value, `list(TYPE)`, `object(dotted.Name)`, or a union such as `int | none`.",
             True,
         ),
         "allowed": Key(
             Scalar(TYPED.read, {"type": "array"}),
-            "The only values, or items of a list, that are accepted.",
+            "The only values, or items of a list, that are accepted. For dtypes, also the "
+            f"groups {', '.join(GROUPS)}.",
             True,
             ("allowed_values", "enum", "choices"),
         ),
@@ -191,6 +248,12 @@ OP = Record(
         "domain": Key(
             Scalar(values.text, _TEXT_SCHEMA), "The engine's namespace for the op."
         ),
+        "overload": Key(
+            Scalar(lambda node: values.text(node).strip(), _TEXT_SCHEMA),
+            "Tells apart the ops of one name.",
+            False,
+            ("overload_name",),
+        ),
         "version": Key(
             INTEGER,
             "The version of the domain that defines it so.",
@@ -219,6 +282,23 @@ OP = Record(
         "summary": Key(TEXT, "The first line of the docstring."),
         "description": _DESCRIPTION,
         "arg_order": Key(Many(NAME), "Every input's engine name, in Python's order."),
+        "order": Key(
+            LAYOUT,
+            "The engine's own order of inputs and attrs: `(self, other, *, alpha)`.",
+            True,
+        ),
+        "signature": Key(
+            LAYOUT, "Python's parameters, by engine names: `(x, /, min, *, out)`."
+        ),
+        "output_count": Key(
+            FLAG, "Whether an op with a variadic output takes `output_count`."
+        ),
+        "methods": Key(
+            Many(METHOD),
+            "Its methods and operators in `TensorMethods`, such as `clip` or `__mul__`.",
+            False,
+            ("method", "operators"),
+        ),
         "inputs": Key(
             Many(ARG), "In the engine's order.", True, ("in_arg", "input_arg", "args")
         ),
@@ -251,6 +331,10 @@ DOCUMENT = Record(
             "The ops' Python module. By default, the file's stem.",
         ),
         "description": Key(TEXT, "The module's docstring."),
+        "dtypes": Key(
+            Many(Scalar(_own_dtype, _TEXT_SCHEMA)),
+            "The engine's own dtypes, which every file may then use.",
+        ),
         "ops": Key(Many(OP), "Op definitions.", False, ("op",)),
         "overrides": Key(
             Many(OVERRIDE),

@@ -10,10 +10,12 @@ from ..diagnostics import Hints, Problems
 from ..model import BROKEN, MEMBER_KEYS, Attr, Library, Member, Op, rename_in_text
 from ..runtime.specs.ops import op_key
 from . import values
-from .check import check_arg_order, check_default
+from .check import check_default
 from .documents import Override
+from .layouts import check_arg_order, check_layout
+from .typed import TypedReader
 
-_SELECTORS = ("name", "domain", "places")
+_SELECTORS = ("name", "domain", "overload", "places")
 _AFFIXES = ("description_prefix", "description_suffix")
 
 
@@ -25,50 +27,67 @@ def merge(
 ) -> Library:
     """Applies `overrides` in order. Unless `complete`, an unknown op is no error."""
     ops = {op.key: op for op in library.ops}
-    keys_by_name: dict[str, list[str]] = {}
+    by_name: dict[str, list[Op]] = {}
     for op in library.ops:
-        keys_by_name.setdefault(op.name, []).append(op.key)
-    hints = Hints(ops)
+        by_name.setdefault(op.name, []).append(op)
+    hints, reader = Hints(ops), TypedReader(library.dtypes)
     for override in overrides:
         name, place = override["name"], override["places"].get("name")
-        key = op_key(name, override.get("domain", ""))
-        matches = [key] if key in ops else []
-        if not matches and "domain" not in override:
-            matches = keys_by_name.get(name, [])
+        key = op_key(name, override.get("domain", ""), override.get("overload", ""))
+        matches = (
+            [ops[key]] if key in ops else _matches(by_name.get(name, []), override)
+        )
         if len(matches) == 1:
-            ops[matches[0]] = apply(ops[matches[0]], override, problems)
+            found = matches[0].key
+            ops[found] = apply(ops[found], override, reader, problems)
         elif matches:
-            problems.error(
-                place, f"{name!r} could be {' or '.join(matches)}; add 'domain'"
-            )
+            missing = "domain" if len({op.domain for op in matches}) > 1 else "overload"
+            keys = " or ".join(op.key for op in matches)
+            problems.error(place, f"{name!r} could be {keys}; add {missing!r}")
         elif complete:
             problems.error(place, f"no op {key!r} to override{hints(key)}")
-    return Library(tuple(ops.values()), library.descriptions)
+    return replace(library, ops=tuple(ops.values()))
 
 
-def apply(op: Op, override: Override, problems: Problems) -> Op:
+def _matches(namesakes: list[Op], override: Override) -> list[Op]:
+    """Without `overload`, an override means the op that has none, if there is one."""
+    picks = {key: override[key] for key in ("domain", "overload") if key in override}
+    found = [op for op in namesakes if all(getattr(op, k) == picks[k] for k in picks)]
+    is_one_op = len({op.domain for op in found}) == 1
+    return [op for op in found if is_one_op and not op.overload] or found
+
+
+def apply(op: Op, override: Override, reader: TypedReader, problems: Problems) -> Op:
     op = _forget_earlier_renames(op, override)
     changes = _changes(op, override)
     for key in MEMBER_KEYS:
         if key in override:
-            changes[key] = _merge_members(op, key, override[key], problems)
+            changes[key] = _merge_members(op, key, override[key], reader, problems)
     prefix, suffix = (changes.pop(key, "") for key in _AFFIXES)
     paragraphs = prefix, changes.get("description", op.description), suffix
     changes["description"] = "\n\n".join(filter(None, paragraphs))
     op = replace(op, **changes)
     if "arg_order" in override:
         check_arg_order(op, problems)
+    if "signature" in override:
+        check_layout(op, "signature", problems)
     return op
 
 
 def _changes(old: Op | Member, override: Override) -> dict[str, Any]:
     changes = {key: value for key, value in override.items() if key not in _SELECTORS}
-    places = {key: p for key, p in override["places"].items() if key in changes}
+    places = {k: p for k, p in override["places"].items() if k not in _SELECTORS}
+    if "extra" in changes:
+        changes["extra"] = {**old.extra, **changes["extra"]}
     return {**changes, "places": {**old.places, **places}}
 
 
 def _merge_members(
-    op: Op, key: str, overrides: Iterable[Override], problems: Problems
+    op: Op,
+    key: str,
+    overrides: Iterable[Override],
+    reader: TypedReader,
+    problems: Problems,
 ) -> tuple[Member, ...]:
     members: dict[str, Member] = {member.name: member for member in getattr(op, key)}
     renamed = {m.rename_to: m.name for m in members.values() if m.rename_to}
@@ -85,7 +104,7 @@ def _merge_members(
         member = replace(member, **changes)
         if node is not None and isinstance(member, Attr) and member.type is not BROKEN:
             try:
-                default = values.default(node, member.type, member.optional)
+                default = reader.default(node, member.type, member.optional)
                 member = replace(member, default=default)
                 check_default(member, problems)
             except values.Invalid as invalid:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..diagnostics import Problems
 from . import values
-from .format import TYPED, Many, Record, Scalar
+from .format import EXTRA_PREFIX, TYPED, Many, Record, Scalar
 from .nodes import Node
 
 Fields = dict[str, Any]
@@ -27,10 +27,16 @@ def read_record(node: Node, record: Record, problems: Problems) -> Fields | None
         problems.error(node, values.unexpected(node, wanted).message)
         return None
     fields: Fields = {}
+    extra: dict[str, Any] = {}
     suggested = ""
     for name, child in given.items():
         key = record.keys.get(name)
-        if key is None:
+        if name.startswith(EXTRA_PREFIX):
+            try:
+                extra[name] = values.plain_data(child)
+            except values.Invalid as invalid:
+                problems.error(invalid.node, f"{name}: {invalid.message}")
+        elif key is None:
             message = _unknown_key(name, record)
             problems.error(node.keys[name], message)
             suggested += message.partition("did you mean")[2]
@@ -44,7 +50,9 @@ def read_record(node: Node, record: Record, problems: Problems) -> Fields | None
             problems.error(node, f"{record.title} needs {name!r}")
     if record.required and "name" not in fields:
         return None
-    fields["places"] = {name: given[name] for name in fields}
+    fields["places"] = {name: given[name] for name in (*fields, *extra)}
+    if extra:
+        fields["extra"] = extra
     return fields
 
 
@@ -55,6 +63,8 @@ def _unknown_key(name: str, record: Record) -> str:
         )
     if name[0:1].isspace() or "\xa0" in name:
         return f"the key {name!r} holds a no-break space; use plain spaces"
+    if name.lower().startswith(("x_", "x-")):
+        return f"unknown key {name!r}; a key of your own starts with {EXTRA_PREFIX!r}"
     return f"unknown key {name!r} in {record.title}{record.hint(name)}"
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .format import DOCUMENT, TYPED, Many, Record, Scalar
+from .format import DOCUMENT, EXTRA_PREFIX, TYPED, Many, Record, Scalar
 
 
 def json_schema() -> dict[str, Any]:
@@ -38,6 +38,7 @@ def _schema(form: Scalar | Many | Record) -> dict[str, Any]:
         "type": "object",
         "properties": properties,
         "required": list(form.required),
+        "patternProperties": {f"^{EXTRA_PREFIX}": {"description": "Your own data."}},
         "additionalProperties": False,
     }
     return {"anyOf": [properties["name"], mapping]} if form.shorthand else mapping

@@ -6,14 +6,13 @@ import base64
 import math
 import re
 import reprlib
-from collections.abc import Callable
 from typing import Any
 
 from ..diagnostics import hint
-from ..model import KINDS, AttrType, ListOf, TensorValue, parse_attr_type
-from ..runtime.specs.attr_types import kind_of
-from ..runtime.specs.dtypes import FAMILY, INTEGER_RANGES, SPELLINGS, parse_dtype
-from .nodes import MAX_VALUES, TOO_MANY_VALUES, Node
+from ..model import KINDS, AttrType, parse_attr_type
+from ..runtime.specs.attr_types import UnknownKind
+from ..runtime.specs.dtypes import FAMILY, SPELLINGS
+from .nodes import Node
 
 _FLAGS = {
     "true": True,
@@ -25,7 +24,17 @@ _FLAGS = {
 }
 _DECIMAL = re.compile(r"[-+]?[0-9_]+")
 _DOTTED_SPECIAL = re.compile(r"^([-+]?)\.(inf|nan)$", re.IGNORECASE)
-_KIND_HINTS = {"str": "string", "dtype": "type", "int64": "int", "int32": "int"}
+_PLAIN_INTEGER = re.compile(r"[-+]?[0-9]+|0o[0-7]+|0x[0-9a-fA-F]+")
+_PLAIN_FLOAT = re.compile(
+    r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)"
+)
+_KIND_HINTS = {
+    "str": "string",
+    "dtype": "type",
+    "int64": "int",
+    "int32": "int",
+    "null": "none",
+}
 
 
 class Invalid(Exception):
@@ -41,7 +50,7 @@ def unexpected(node: Node, wanted: str) -> Invalid:
     return Invalid(node, f"expected {wanted}, not {found}")
 
 
-def _scalar(node: Node, wanted: str) -> str:
+def scalar(node: Node, wanted: str) -> str:
     if type(node.value) is not str or node.is_binary:
         raise unexpected(node, wanted)
     return node.value.strip()
@@ -66,7 +75,7 @@ def text(node: Node) -> str:
     return node.value
 
 
-def _text_or_bytes(node: Node) -> str | bytes:
+def text_or_bytes(node: Node) -> str | bytes:
     if not node.is_binary or type(node.value) is not str:
         return text(node)
     try:
@@ -75,8 +84,8 @@ def _text_or_bytes(node: Node) -> str | bytes:
         raise unexpected(node, "base64 after !!binary") from None
 
 
-def integer(node: Node, low: int = -(2**63), high: int = 2**63 - 1) -> int:
-    digits = _scalar(node, "an int")
+def integer(node: Node, low: float = -(2**63), high: float = 2**63 - 1) -> int:
+    digits = scalar(node, "an int")
     try:
         value = int(digits, 10 if _DECIMAL.fullmatch(digits) else 0)
     except ValueError:
@@ -87,7 +96,7 @@ def integer(node: Node, low: int = -(2**63), high: int = 2**63 - 1) -> int:
 
 
 def number(node: Node) -> float:
-    digits = _DOTTED_SPECIAL.sub(r"\1\2", _scalar(node, "a float"))
+    digits = _DOTTED_SPECIAL.sub(r"\1\2", scalar(node, "a float"))
     try:
         value = float(digits)
     except ValueError:
@@ -98,15 +107,15 @@ def number(node: Node) -> float:
     return math.nan if math.isnan(value) else value
 
 
-def _complex(node: Node) -> complex:
+def complex_number(node: Node) -> complex:
     try:
-        return complex(_scalar(node, "a complex number").replace(" ", ""))
+        return complex(scalar(node, "a complex number").replace(" ", ""))
     except ValueError:
         raise unexpected(node, "a complex number such as 1+2j") from None
 
 
 def flag(node: Node) -> bool:
-    value = _FLAGS.get(_scalar(node, "true or false").lower())
+    value = _FLAGS.get(scalar(node, "true or false").lower())
     if value is None:
         raise unexpected(node, "true or false")
     return value
@@ -120,27 +129,28 @@ def dtype_hint(word: str, others: tuple[str, ...] = ()) -> str:
     )
 
 
-def dtype(node: Node) -> str:
-    written = _scalar(node, "a dtype")
-    name = parse_dtype(written)
-    if name is None:
-        raise Invalid(
-            node, f"unknown dtype {reprlib.repr(written)}{dtype_hint(written)}"
-        )
-    return name
+def type_problem(written: str, error: ValueError) -> str:
+    """Words what `parse_attr_type` raised."""
+    if not isinstance(error, UnknownKind):
+        return f"{reprlib.repr(written)} is no type: {error}"
+    word = str(error)
+    near = hint(
+        word, [*KINDS, "none", *(f"list({name})" for name in KINDS)], _KIND_HINTS
+    )
+    if word.lower() == "enum":
+        near = "; write 'type: string' and list its values under 'allowed'"
+    elif "." in word and "(" not in word:
+        near = f"; for a class, write object({word})"
+    within = f" in {reprlib.repr(written)}" if word != written else ""
+    return f"unknown attr type {reprlib.repr(word)}{within}{near}"
 
 
 def attr_type(node: Node) -> AttrType:
-    written = _scalar(node, "an attr type")
+    written = scalar(node, "an attr type")
     try:
         return parse_attr_type(written)
     except ValueError as error:
-        known = [*KINDS, *(f"list({name})" for name in KINDS)]
-        near = hint(written, known, _KIND_HINTS)
-        if str(error) == "enum":
-            near = "; write 'type: string' and list its values under 'allowed'"
-        message = f"unknown attr type {reprlib.repr(written)}{near}"
-        raise Invalid(node, message) from None
+        raise Invalid(node, type_problem(written, error)) from None
 
 
 def shape(node: Node) -> tuple[int | None, ...] | None:
@@ -151,93 +161,20 @@ def shape(node: Node) -> tuple[int | None, ...] | None:
     return tuple(None if size == -1 else size for size in sizes)
 
 
-def _element_reader(node: Node, name: str) -> Callable[[Node], Any]:
-    family = FAMILY.get(name)
-    if family == "int":
-        return lambda item: integer(item, *INTEGER_RANGES[name])
-    readers: dict[str | None, Callable[[Node], Any]] = {
-        "bool": flag,
-        "float": number,
-        "complex": _complex,
-        "string": _text_or_bytes,
-    }
-    if family not in readers:
-        raise Invalid(node, f"a tensor of {name} cannot be written down")
-    return readers[family]
-
-
-TENSOR_KEYS = ("dtype", "shape", "values")
-
-
-def tensor(node: Node) -> TensorValue:
-    fields = node.value
-    if type(fields) is not dict:
-        raise unexpected(node, "a tensor: {dtype, shape, values}")
-    for key in fields:
-        if key not in TENSOR_KEYS:
-            raise Invalid(
-                node.keys[key], f"unknown key {key!r}{hint(key, TENSOR_KEYS)}"
-            )
-    for key in TENSOR_KEYS:
-        if key not in fields:
-            raise Invalid(node, f"a tensor needs {key!r}")
-    name = dtype(fields["dtype"])
-    sizes = tuple(integer(size, low=0) for size in items(fields["shape"]))
-    values = items(fields["values"], "a flat list of values")
-    size = 1
-    for extent in sorted(sizes):  # zeros first; stops before the product is huge
-        size = min(size * extent, MAX_VALUES + 1)
-    if size > MAX_VALUES:
-        raise Invalid(node, TOO_MANY_VALUES)
-    if size != len(values):
-        message = f"shape {list(sizes)} needs {size} values, not {len(values)}"
-        raise Invalid(fields["values"], message)
-    read = _element_reader(fields["dtype"], name)
-    return TensorValue(name, sizes, tuple(map(read, values)))
-
-
-_READERS: dict[str | None, Callable[[Node], Any]] = {
-    "text": _text_or_bytes,
-    "integer": integer,
-    "number": number,
-    "flag": flag,
-    "dtype": dtype,
-    "shape": shape,
-    "tensor": tensor,
-}
-
-
-def _value(node: Node, declared: AttrType) -> Any:
-    if isinstance(declared, ListOf):
-        nodes = items(node, f"a list for {declared}")
-        return tuple([_value(item, declared.item) for item in nodes])
-    reader = _READERS.get(declared.written_as)
-    if reader is None:
-        raise Invalid(
-            node, f"{declared.noun} cannot be a default; use 'optional: true'"
-        )
-    return reader(node)
-
-
-def default(node: Node, declared: AttrType, optional: bool) -> Any:
-    # For a string, `null` is a word like any other, unless the attr can also be unset.
-    is_value = declared is KINDS["shape"] or (
-        declared is KINDS["string"] and node.value
+def plain_data(node: Node) -> Any:
+    """For an `x-` key, which has no declared type. As in YAML 1.2, `no` is text."""
+    if isinstance(node.value, list):
+        return [plain_data(item) for item in node.value]
+    if isinstance(node.value, dict):
+        return {key: plain_data(item) for key, item in node.value.items()}
+    if node.is_null:
+        return None
+    if node.plain and node.value in ("true", "True", "TRUE", "false", "False", "FALSE"):
+        return flag(node)
+    if node.plain and _PLAIN_INTEGER.fullmatch(node.value):
+        return integer(node, -math.inf, math.inf)
+    return (
+        number(node)
+        if node.plain and _PLAIN_FLOAT.fullmatch(node.value)
+        else text_or_bytes(node)
     )
-    if node.is_null and (optional or not is_value):
-        raise Invalid(
-            node,
-            "this default is empty or null; for an attr that may be unset, use "
-            "'optional: true' and no default, and quote a string such as ''",
-        )
-    return _value(node, declared)
-
-
-def allowed(node: Node, declared: AttrType) -> tuple[Any, ...]:
-    kind = kind_of(declared)
-    if not kind.enumerable:
-        kinds = ", ".join(name for name, row in KINDS.items() if row.enumerable)
-        raise Invalid(node, f"'allowed' applies to {kinds} and lists of them")
-    if not items(node):
-        raise Invalid(node, "'allowed' is empty, so no call could be right; remove it")
-    return tuple(dict.fromkeys(_value(item, kind) for item in node.value))

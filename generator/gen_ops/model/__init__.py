@@ -1,9 +1,27 @@
 """Op definitions as frozen values."""
 
-from ..runtime.specs.attr_types import AttrType, ListOf, parse_attr_type
-from ..runtime.specs.kinds import KINDS, Kind, TensorValue
+from ..runtime.specs.attr_types import (
+    AttrType,
+    ListOf,
+    ObjectOf,
+    UnionOf,
+    parse_attr_type,
+)
+from ..runtime.specs.kinds import KINDS, NONE, Kind, TensorValue
 from ..runtime.specs.ops import NO_DEFAULT
-from .ops import MEMBER_KEYS, Arg, Attr, Endpoint, Library, Member, Named, Op
+from .layouts import Layout, Passing, parse_layout
+from .ops import (
+    MEMBER_KEYS,
+    Arg,
+    Attr,
+    Endpoint,
+    Library,
+    Member,
+    Method,
+    Named,
+    Op,
+    plain_items,
+)
 from .texts import INVISIBLE, escape_invisible, rename_in_text, tidy
 from .types import (
     BROKEN,
@@ -11,7 +29,9 @@ from .types import (
     ArgType,
     DType,
     FromAttr,
+    OrNone,
     Unresolved,
+    ValueOf,
     parse_arg_type,
 )
 
@@ -20,6 +40,7 @@ __all__ = [
     "INVISIBLE",
     "KINDS",
     "MEMBER_KEYS",
+    "NONE",
     "NO_DEFAULT",
     "AnyDType",
     "Arg",
@@ -30,16 +51,25 @@ __all__ = [
     "Endpoint",
     "FromAttr",
     "Kind",
+    "Layout",
     "Library",
     "ListOf",
     "Member",
+    "Method",
     "Named",
+    "ObjectOf",
     "Op",
+    "OrNone",
+    "Passing",
     "TensorValue",
+    "UnionOf",
     "Unresolved",
+    "ValueOf",
     "escape_invisible",
     "parse_arg_type",
     "parse_attr_type",
+    "parse_layout",
+    "plain_items",
     "rename_in_text",
     "tidy",
 ]

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..diagnostics import Place
-from ..runtime.specs.attr_types import AttrType, ListOf, kind_of
+from ..runtime.specs.attr_types import AttrType, ListOf, kind_name, leaves_of
+from ..runtime.specs.dtypes import with_groups
+from ..runtime.specs.kinds import KINDS
 from ..runtime.specs.ops import NO_DEFAULT, op_key
-from .types import BROKEN, MISSING, ArgType, FromAttr
+from .layouts import Layout
+from .types import BROKEN, MISSING, ArgType, FromAttr, OrNone, ValueOf
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -17,6 +20,8 @@ class Named:
     name: str
     places: Mapping[str, Place] = field(default_factory=dict, compare=False, repr=False)
     """Where each key was last set."""
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """Its `x-` keys."""
 
     def place(self, key: str = "name") -> Place | None:
         return self.places.get(key) or self.places.get("name")
@@ -37,6 +42,20 @@ class Arg(Member):
     count: str | None = None
     variadic: bool = False
     ref: bool = False
+    scalars: tuple[str, ...] = ()
+
+    @property
+    def item_type(self) -> ArgType:
+        """Its type without any `| none`."""
+        return self.type.tensor if isinstance(self.type, OrNone) else self.type
+
+    @property
+    def nullable(self) -> bool:
+        return isinstance(self.type, OrNone)
+
+    @property
+    def is_value(self) -> bool:
+        return isinstance(self.type, ValueOf)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -48,8 +67,8 @@ class Attr(Member):
 
     @property
     def kind(self) -> str:
-        """The name of its kind, or of its items'."""
-        return kind_of(self.type).name
+        """The name of its kind or of its items', or `object` or `union`."""
+        return kind_name(self.type)
 
     @property
     def is_list(self) -> bool:
@@ -59,6 +78,12 @@ class Attr(Member):
     def has_default(self) -> bool:
         return self.default is not NO_DEFAULT
 
+    def grouped_allowed(self) -> tuple[Sequence[str], Sequence[Any]]:
+        """The dtype groups that `allowed` fills, and its other values."""
+        if self.allowed is None or KINDS["type"] not in leaves_of(self.type):
+            return (), self.allowed or ()
+        return with_groups(self.allowed)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Endpoint(Named):
@@ -66,9 +91,15 @@ class Endpoint(Named):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Method(Named):
+    """A method or operator of tensors."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Op(Named):
     module: str = ""
     domain: str = ""
+    overload: str = ""
     version: int | None = None
     stateful: bool = False
     summary: str = ""
@@ -76,24 +107,33 @@ class Op(Named):
     endpoints: tuple[Endpoint, ...] = ()
     visibility: str = "visible"
     arg_order: tuple[str, ...] = ()
+    order: Layout | None = None
+    signature: Layout | None = None
+    output_count: bool = True
+    methods: tuple[Method, ...] = ()
     deprecated: str = ""
     inputs: tuple[Arg, ...] = ()
     outputs: tuple[Arg, ...] = ()
     attrs: tuple[Attr, ...] = ()
+    _attrs_by_name: Mapping[str | None, Attr] = field(
+        init=False, compare=False, repr=False
+    )
+
+    def __post_init__(self) -> None:
+        by_name = {attr.name: attr for attr in reversed(self.attrs)}
+        object.__setattr__(self, "_attrs_by_name", by_name)
 
     @property
     def key(self) -> str:
-        return op_key(self.name, self.domain)
+        return op_key(self.name, self.domain, self.overload)
 
     def attr(self, name: str | None) -> Attr | None:
-        for attr in self.attrs:
-            if attr.name == name:
-                return attr
-        return None
+        return self._attrs_by_name.get(name)
 
     def type_attr(self, arg: Arg) -> Attr | None:
         """The attr that gives `arg`'s dtype."""
-        return self.attr(arg.type.attr) if isinstance(arg.type, FromAttr) else None
+        item = arg.item_type
+        return self.attr(item.attr) if isinstance(item, FromAttr) else None
 
     def is_mixed(self, arg: Arg) -> bool:
         """Whether `arg` is a list whose tensors each have their own dtype."""
@@ -106,10 +146,19 @@ class Op(Named):
     def settable_attrs(self) -> list[Attr]:
         """The attrs that no input determines."""
         inferred = {arg.count for arg in self.inputs}
-        inferred.update(
-            a.type.attr for a in self.inputs if isinstance(a.type, FromAttr)
-        )
+        types = (arg.item_type for arg in self.inputs)
+        inferred.update(item.attr for item in types if isinstance(item, FromAttr))
         return [attr for attr in self.attrs if attr.name not in inferred]
+
+    def members_in(self, layout: Layout) -> list[Arg | Attr | None]:
+        """What each slot names. If an input and an attr share a name, the input is first."""
+        unused: dict[str, list[Arg | Attr]] = {}
+        members: list[Arg | Attr] = [*self.inputs, *self.settable_attrs()]
+        for member in reversed(members):
+            unused.setdefault(member.name, []).append(member)
+        return [
+            unused[name].pop() if unused.get(name) else None for name, _ in layout.slots
+        ]
 
     def with_texts(self, change: Callable[[str], str]) -> Op:
         """The op with `change` applied to each of its texts."""
@@ -137,3 +186,14 @@ class Library:
     ops: tuple[Op, ...]
     descriptions: Mapping[str, str] = field(default_factory=dict)
     """Of modules, by their name as written."""
+    extras: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """The `x-` keys of files, by module."""
+    dtypes: tuple[str, ...] = ()
+    """The engine's own."""
+
+
+def plain_items(value: Any) -> list[Any]:
+    """What an attr's value holds, through any lists."""
+    if not isinstance(value, tuple):
+        return [value]
+    return [item for part in value for item in plain_items(part)]

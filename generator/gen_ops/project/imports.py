@@ -16,6 +16,7 @@ from ..diagnostics import Hints, Source, failure
 from ..engines import Importer, ImportRequest
 from ..output.ownership import Kind, with_header
 from ..output.writer import Report, synchronise
+from ..runtime.specs.ops import op_key
 
 IMPORTED = Kind(
     "# Imported by gen-ops, which replaces this file. Put overrides in another.",
@@ -64,8 +65,16 @@ def _chosen(document: Any, engine: str, request: ImportRequest) -> Document:
     ):
         wanted = "a list of mappings like {'module': ..., 'ops': [{'name': ...}]}"
         raise failure(f"the importer of {engine} must give {wanted}")
-    kept = [op for op in ops if request.wants(str(op.get("name")))]
+    kept = [op for op in ops if request.wants(*_names(op))]
     return {"module": engine, **document, "ops": kept}
+
+
+def _names(op: Mapping[str, Any]) -> list[str]:
+    """`add`, `aten::add` and `aten::add.Tensor`."""
+    name, domain, overload = (
+        str(op.get(key, "")) for key in ("name", "domain", "overload")
+    )
+    return [name, op_key(name, domain), op_key(name, domain, overload)]
 
 
 def _files(documents: list[Document], engine: str) -> dict[str, str]:

@@ -31,6 +31,8 @@ def generate(
     positional_attrs: bool = False,
     templates: StrPath | None = None,
     standalone: bool = False,
+    node_names: bool | None = None,
+    flat: bool = False,
     check: bool = False,
     cache: bool = True,
 ) -> Report:
@@ -46,7 +48,10 @@ def generate(
         ),
         "positional-attrs": positional_attrs,
         "standalone": standalone,
+        "flat": flat,
     }
+    if node_names is not None:
+        options["node-names"] = node_names
     folder = None if templates is None else Path(templates)
     target = Target(
         tuple(map(Path, listed)), Path(output), backend, folder, options=options

@@ -15,9 +15,13 @@ from .specs.portable import Portable
 
 
 def open_package(
-    file: str, *, backend: str | None = None, libraries: Sequence[str] = ()
+    file: str,
+    *,
+    backend: str | None = None,
+    libraries: Sequence[str] = (),
+    dtypes: Sequence[str] = (),
 ) -> Package:
-    package = Package(file, backend=backend, libraries=libraries)
+    package = Package(file, backend=backend, libraries=libraries, dtypes=dtypes)
     if any(os.path.exists(os.path.splitext(p)[0] + ".py") for p in package.libraries):
         _prefer_source(package.folder)
     return package

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from .calls.builder import NodeBuilder as new_builder
 from .calls.direct import direct
+from .calls.operands import is_operand
 from .modules import LazyNames
 from .modules import open_package as Package
 from .specs.dtypes import DTypeLike
@@ -24,6 +25,7 @@ __all__ = [
     "TensorValue",
     "deprecated",
     "direct",
+    "is_operand",
     "new_builder",
 ]
 

@@ -2,6 +2,7 @@
 
 from .calls.backend import Chain
 from .calls.checks import must_be
+from .calls.conversion import convert_scalars
 from .calls.node import flatten
 from .calls.python_values import suggested_dtype
 from .calls.ranges import fits
@@ -16,6 +17,7 @@ __all__ = [
     "Package",
     "UniqueNames",
     "can_hold",
+    "convert_scalars",
     "dtype_family",
     "dtype_name",
     "fits",

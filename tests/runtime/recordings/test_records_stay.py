@@ -38,7 +38,7 @@ def test_an_alias_that_cannot_be_told_apart_is_refused_where_it_matters():
         x = 1.5
         y = math_ops.multiply(math_ops.abs(x), x)
     assert tape.replay(y, [(x, 2.0)], backend) == 4
-    with pytest.raises(ValueError, match="may have used either"):
+    with pytest.raises(ValueError, match="may or may not have meant"):
         tape.replay(y, [(x, -2.0)], backend)
 
 

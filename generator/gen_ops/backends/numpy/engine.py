@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...runtime import Kernels, Node, OpSpec
-from ...runtime.toolkit import dtype_name
+from ...runtime.toolkit import convert_scalars, dtype_name
 from ..arrays import to_array
 from .bundled import bundled
 
@@ -33,6 +33,7 @@ class NumpyBackend(Kernels):
 
     def execute(self, node: Node) -> Any:
         if bundled.supports(node.spec) and not super().supports(node.spec):
+            convert_scalars(node, self)
             result = bundled.execute(node)
         else:
             result = super().execute(node)

@@ -6,9 +6,18 @@ from collections.abc import Container
 
 import onnx
 
-from ...runtime import Node
-from ...runtime.toolkit import must_be
+from ...runtime import AttrSpec, Node
+from ...runtime.toolkit import dtype_name, must_be
 from . import literals, protos, schemas
+
+_KINDS: dict[type, str] = {
+    bool: "int",
+    int: "int",
+    float: "float",
+    complex: "complex",
+    str: "string",
+    bytes: "string",
+}
 
 
 def attributes_of(node: Node, traced: Container[str]) -> list[onnx.AttributeProto]:
@@ -17,6 +26,10 @@ def attributes_of(node: Node, traced: Container[str]) -> list[onnx.AttributeProt
         # In ONNX, the inputs' dtypes and number are not attributes.
         if name not in spec.inferred and name not in traced:
             attr = spec.attr[name]
+            if attr.kind in ("union", "number"):
+                if value is None:  # ONNX has no such value, so the attr stays unset
+                    continue
+                attr = _member_for(attr, value)
             try:
                 is_tensor = attr.type == "tensor"
                 stored = literals.attr_tensor(node, name, value) if is_tensor else value
@@ -31,3 +44,21 @@ def attributes_of(node: Node, traced: Container[str]) -> list[onnx.AttributeProt
             if proto != schemas.defaults_of(spec).get(name):
                 attributes.append(proto)
     return attributes
+
+
+def _member_for(attr: AttrSpec, value: object) -> AttrSpec:
+    """An attr of the one type that this value has."""
+    members = [member for member in attr.members if member != "none"]
+    declared = members[0]
+    if len(members) > 1 or attr.kind == "number" or "number" in declared:
+        items = value if isinstance(value, tuple) else (value,)
+        kinds = {_KINDS.get(type(item), "tensor") for item in items} or {"int"}
+        kind = "float" if kinds == {"int", "float"} else min(kinds)
+        if (
+            kind == "string"
+            and any("type" in member for member in members)
+            and all(map(dtype_name, items))
+        ):
+            kind = "type"
+        declared = f"list({kind})" if isinstance(value, tuple) else kind
+    return AttrSpec(attr.name, declared, param=attr.param)

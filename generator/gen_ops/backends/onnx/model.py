@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import onnx
 
 from ...runtime import ArgSpec, AttrSpec, Backend, Node, NodeBuilder, OpSpec
-from ...runtime.toolkit import ANY, DTypeLike, flatten
+from ...runtime.toolkit import ANY, DTypeLike, convert_scalars
 from . import comparisons, conventions, inference, literals, protos, schemas, subgraphs
 from .attributes import attributes_of
 from .draft import Draft
@@ -132,10 +132,10 @@ class Model(_Onnx):
     def execute(self, node: Node) -> Any:
         spec, draft = node.spec, self._draft
         inputs: list[Value | None] = []
+        convert_scalars(node, self)
         for arg, entry in zip(spec.inputs, node.inputs):
-            if entry is None and not arg.is_list:
-                inputs.append(None)
-            inputs += [self._operand(value, spec) for value in flatten([arg], [entry])]
+            for value in (entry or ()) if arg.is_list else (entry,):
+                inputs.append(None if value is None else self._operand(value, spec))
         if spec.name == "Pow":
             self._keep_fractions(node, inputs)
         functions = {k: value for k, value in node.attrs.items() if callable(value)}

@@ -41,8 +41,12 @@ _Conversions = tuple[tuple[int, str], ...]
 def direct_call(chain: Chain, op: RegisteredOp) -> Callable[..., Any] | None:
     if (
         op.has_ref
+        or op.has_loose_inputs
         or not op.suits_fast_path
-        or any(attr.optional or attr.name not in op.types for attr in chain.attrs)
+        or any(
+            attr.optional or attr.type != op.types.get(attr.name)
+            for attr in chain.attrs
+        )
     ):
         return None
     calls = _Calls(chain, op)

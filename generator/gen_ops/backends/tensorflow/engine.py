@@ -10,7 +10,7 @@ from typing import Any
 import tensorflow as tf  # type: ignore[import-untyped, unused-ignore]
 
 from ...runtime import Backend, Node, OpSpec
-from ...runtime.toolkit import Chain, Package, flatten
+from ...runtime.toolkit import Chain, Package, convert_scalars, flatten, must_be
 from . import direct, internals
 from .attrs import concrete, eager_attrs
 from .dtypes import name_of
@@ -66,6 +66,9 @@ class TensorFlowBackend(Backend):
 
     def _execute(self, node: Node) -> Any:
         spec, op = node.spec, self._registered(node.spec)
+        if op.has_loose_inputs:
+            _refuse_gaps(node)
+            convert_scalars(node, self)
         attrs = op.attrs_of(node)
         for attr in spec.attrs if op.has_func_attr else ():
             if attr.kind == "func" and attr.name in attrs:
@@ -96,6 +99,13 @@ class TensorFlowBackend(Backend):
                 pass
         outputs = _run(node, op, attrs)
         return grouped(node.output_dtypes(), outputs) if spec.outputs else None
+
+
+def _refuse_gaps(node: Node) -> None:
+    for arg, entry in zip(node.spec.inputs, node.inputs):
+        if arg.is_list and any(item is None for item in entry or ()):
+            wanted = "a list without None, which TensorFlow cannot take"
+            raise TypeError(must_be(node.spec, arg.param, wanted, entry))
 
 
 def _are_all_there(inputs: tuple[Any, ...]) -> bool:

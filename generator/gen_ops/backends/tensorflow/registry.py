@@ -36,6 +36,11 @@ class RegisteredOp:
             for name, proto in self.default_protos.items()
         }
         self._lacking = [name for name in spec.attr if name not in self.types]
+        self._nullable = [
+            a.name
+            for a in spec.attrs
+            if "none" in a.members and a.name in self.defaults
+        ]
         self._floats = [a for a in spec.attrs if "float" in self.types.get(a.name, "")]
         args = self.op_def.input_arg
         names = (
@@ -44,6 +49,7 @@ class RegisteredOp:
         self.inferred = frozenset(filter(None, names))
         self.has_tensor_attr = any("tensor" in t for t in self.types.values())
         self.has_func_attr = any("func" in t for t in self.types.values())
+        self.has_loose_inputs = any(arg.scalars or arg.nullable for arg in spec.inputs)
         self.has_ref = any(arg.ref for arg in (*spec.inputs, *spec.outputs))
         self.suits_fast_path = self._is_described_by(spec) and not (
             self.has_tensor_attr or self.has_func_attr
@@ -68,6 +74,11 @@ class RegisteredOp:
     def attrs_of(self, node: Node) -> dict[str, Any]:
         """A value for each attr that TensorFlow knows."""
         attrs = {**self.defaults, **node.attrs}
+        for name in self._nullable:
+            if (
+                name in attrs and attrs[name] is None
+            ):  # to TensorFlow, that means the default
+                attrs[name] = self.defaults[name]
         for name in self._lacking:
             if name in attrs and attrs.pop(name) != node.spec.attr[name].default:
                 raise ValueError(

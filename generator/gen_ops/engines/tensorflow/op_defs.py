@@ -11,6 +11,7 @@ from ...backends.tensorflow.dtypes import dtype_named
 from ...definitions.check import check
 from ...diagnostics import Problems
 from ...model import (
+    KINDS,
     Arg,
     Attr,
     AttrType,
@@ -23,7 +24,7 @@ from ...model import (
     parse_attr_type,
     tidy,
 )
-from ...runtime.specs.attr_types import kind_of
+from ...runtime.specs.attr_types import kind_name
 from ...runtime.specs.dtypes import FAMILY
 from ..importing import Unsupported, plain_value
 from .unknowns import NO_SUCH_VALUE
@@ -137,7 +138,7 @@ def _dtype(number: int, owner: str) -> str:
 
 def _fitted(proto: Any, attr_type: AttrType, owner: str) -> Any:
     """Refuses an AttrValue of another type, which would read as zero or as empty."""
-    field = _VALUE_FIELDS[kind_of(attr_type).name]
+    field = _VALUE_FIELDS[kind_name(attr_type)]
     if isinstance(attr_type, ListOf):
         found = {f.name for f, _ in proto.list.ListFields()}
         if proto.WhichOneof("value") in ("list", None) and found <= {field}:
@@ -154,7 +155,7 @@ def _fitted(proto: Any, attr_type: AttrType, owner: str) -> Any:
 
 def _value(proto: Any, attr_type: AttrType, owner: str) -> Any:
     proto = _fitted(proto, attr_type, owner)
-    kind, is_list = kind_of(attr_type).name, isinstance(attr_type, ListOf)
+    kind, is_list = kind_name(attr_type), isinstance(attr_type, ListOf)
     if kind in ("type", "tensor"):
         for item in getattr(proto.list, kind) if is_list else [getattr(proto, kind)]:
             _dtype(item if kind == "type" else item.dtype, owner)
@@ -192,9 +193,9 @@ def _declared(proto: Any) -> AttrType:
 
 def _allowed(proto: Any, declared: AttrType) -> tuple[Any, ...]:
     numbers = proto.allowed_values.list.type
-    if not numbers or kind_of(declared).name != "type":
+    if not numbers or kind_name(declared) != "type":
         return tuple(
-            _value(proto.allowed_values, ListOf(kind_of(declared)), proto.name)
+            _value(proto.allowed_values, ListOf(KINDS[kind_name(declared)]), proto.name)
         )
     known = tuple(filter(None, map(_dtype_name, numbers)))
     if not known:

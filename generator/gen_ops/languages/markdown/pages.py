@@ -8,10 +8,12 @@ from typing import NamedTuple
 from ...diagnostics import Problems, on_disk
 from ...model import NO_DEFAULT, Attr, Library
 from ..language import Generated, Job
-from ..python.api import Api, Entry, build_api
-from ..python.descriptions import deprecation, describe
+from ..python.api import Api, build_api
+from ..python.descriptions import Item, deprecation, describe
+from ..python.entries import Entry
 from ..python.literals import literal
 from ..python.modules import module_view
+from ..python.origins import extras
 from ..python.signatures import Parameter
 from ..python.style import Style, style_of
 from ..templates import Templates
@@ -41,6 +43,8 @@ class Section(NamedTuple):
     inputs: tuple[Row, ...] = ()
     attrs: tuple[Row, ...] = ()
     outputs: tuple[Row, ...] = ()
+    methods: tuple[str, ...] = ()
+    extras: tuple[Row, ...] = ()
 
 
 class Page(NamedTuple):
@@ -94,7 +98,7 @@ def _section(entry: Entry, api: Api, signatures: Mapping[str, str]) -> Section:
         return Section(title, link, summary, summary, warning)
     text = describe(entry, with_defaults=False)
     rows = [
-        (parameter.role, _row(parameter, item.text))
+        (parameter.role, _row(parameter, item))
         for parameter, item in zip(entry.signature.parameters, text.parameters)
     ]
     source = f"{signatures[entry.name]} ..."
@@ -111,14 +115,23 @@ def _section(entry: Entry, api: Api, signatures: Mapping[str, str]) -> Section:
         tuple(row for role, row in rows if role == "input"),
         tuple(row for role, row in rows if role in ("attr", "output_count")),
         tuple(Row(markdown.code(name), markdown.cell(t)) for name, t in text.outputs),
+        tuple(markdown.code(m.name) for m in entry.op.methods),
+        tuple(
+            Row(
+                markdown.code(key)
+                + f" of {markdown.code(owner.name)}" * (owner is not entry.op),
+                markdown.code(str(literal(value))),
+            )
+            for owner, key, value in extras(entry)
+        ),
     )
 
 
-def _row(parameter: Parameter, text: str) -> Row:
+def _row(parameter: Parameter, item: Item) -> Row:
     member, default = parameter.member, parameter.default
     return Row(
-        markdown.code(parameter.name),
-        markdown.cell(text),
+        markdown.code(item.name),
+        markdown.cell(item.text),
         markdown.code(str(member.type) if isinstance(member, Attr) else "int"),
         "required" if default is NO_DEFAULT else markdown.code(str(literal(default))),
     )

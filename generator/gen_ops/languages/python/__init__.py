@@ -31,6 +31,12 @@ _OPTIONS = (
         name="positional-attrs", type=bool, help="let callers give attrs by position"
     ),
     Option(
+        name="node-names", type=bool, help="give each function a `name` for its node"
+    ),
+    Option(
+        name="flat", type=bool, help="also export each function from the package itself"
+    ),
+    Option(
         name="standalone",
         type=bool,
         help="copy the runtime and backend into the package",

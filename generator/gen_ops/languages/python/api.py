@@ -2,41 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ...diagnostics import Place, Problems
 from ...model import Endpoint, Library, Op
-from ...model.names import claim
+from ...model.names import claim, snake_case
 from . import names
+from .entries import Entry
+from .operators import OPERATORS, MethodEntry, collect_methods
 from .signatures import Signature, signature
 from .style import Style
 
 ENGINE_MODULE = "_engine"
+METHODS_MODULE, METHODS_CLASS = "_methods", "TensorMethods"
 STANDALONE_PACKAGE = "gen_ops"
 _MAX_FILE_NAME_BYTES = 200
-
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """One name under which an op can be called."""
-
-    op: Op
-    signature: Signature
-    module: str
-    name: str
-    written: str
-    """The name as the definition has it."""
-    deprecated: bool
-    place: Place | None
-
-    @property
-    def path(self) -> str:
-        return f"{self.module}.{self.name}"
-
-    @property
-    def hidden(self) -> bool:
-        return self.op.visibility == "hidden"
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +29,11 @@ class Api:
     """Sorted by name; with every parent package, and the root as ``""``."""
     descriptions: Mapping[str, str]
     children: Mapping[str, list[str]]
+    extras: Mapping[str, Mapping[str, Any]]
+    """The `x-` keys of files, by module."""
+    methods: Mapping[str, MethodEntry]
+    flat: Mapping[str, Entry]
+    """The functions that the package itself exports, by name."""
 
     def submodules(self, module: str) -> list[str]:
         return self.children.get(module, [])
@@ -57,7 +44,7 @@ def build_api(library: Library, style: Style, problems: Problems) -> Api:
         entry
         for op in library.ops
         if op.visibility != "skip"
-        for entry in _entries(op, signature(op, style))
+        for entry in _entries(op, signature(op, style, problems), problems)
     ]
     ops: dict[str, list[Entry]] = {}
     modules: dict[str, list[Entry]] = {"": []}
@@ -70,7 +57,11 @@ def build_api(library: Library, style: Style, problems: Problems) -> Api:
             first_use[module] = entry
             modules.setdefault(module, [])
             module = module.rpartition(".")[0]
-    _check_modules(first_use, modules, style.standalone, problems)
+    methods = collect_methods(ops.values(), problems)
+    flat = _flat(ops.values(), problems) if style.flat else {}
+    reserved = [ENGINE_MODULE, *[STANDALONE_PACKAGE] * style.standalone]
+    reserved += [METHODS_MODULE, METHODS_CLASS] * bool(methods)
+    _check_modules(first_use, modules, flat, reserved, problems)
     descriptions = {
         names.module_name(k): text for k, text in library.descriptions.items()
     }
@@ -82,15 +73,26 @@ def build_api(library: Library, style: Style, problems: Problems) -> Api:
         {name: tuple(modules[name]) for name in sorted(modules)},
         descriptions,
         children,
+        {names.module_name(name): keys for name, keys in library.extras.items()},
+        methods,
+        flat,
     )
 
 
-def _entries(op: Op, parameters: Signature) -> list[Entry]:
+def _entries(op: Op, parameters: Signature, problems: Problems) -> list[Entry]:
     entries = []
     for endpoint in op.endpoints or (Endpoint(name=op.name, places=op.places),):
         module, _, written = (
             endpoint.name.rpartition(".") if op.endpoints else ("", "", op.name)
         )
+        if module == "Tensor" or (module and written in OPERATORS):
+            problems.warn(
+                endpoint.place(),
+                f"the endpoint {endpoint.name} is a function in the module {module}; "
+                f"for a method of tensors, write 'methods: [{written}]'",
+            )
+        if op.overload and not op.endpoints:
+            written = f"{snake_case(op.name)}_{snake_case(op.overload)}"
         entries.append(
             Entry(
                 op,
@@ -100,6 +102,7 @@ def _entries(op: Op, parameters: Signature) -> list[Entry]:
                 written,
                 endpoint.deprecated or bool(op.deprecated),
                 endpoint.place(),
+                {**op.extra, **endpoint.extra},
             )
         )
     return entries
@@ -138,6 +141,22 @@ def _settle_clashes(entries: list[Entry], problems: Problems) -> list[Entry]:
     return settled
 
 
+def _flat(ops: Iterable[list[Entry]], problems: Problems) -> dict[str, Entry]:
+    flat: dict[str, Entry] = {}
+    for entries in ops:
+        # Of an op's own aliases that share a name, a current one stands for them all.
+        for entry in sorted(entries, key=lambda entry: entry.deprecated):
+            first = entry if entry.hidden else flat.setdefault(entry.name, entry)
+            if first.op is not entry.op:
+                problems.error(
+                    entry.place,
+                    f"with --flat, {first.path} and {entry.path} would both be "
+                    f"{entry.name}; give one other 'endpoints', or another 'visibility'",
+                    first.place,
+                )
+    return flat
+
+
 def _module_place(entry: Entry) -> Place | None:
     in_own_module = entry.module == names.module_name(entry.op.module)
     return entry.op.place("module") if in_own_module else entry.place
@@ -146,10 +165,10 @@ def _module_place(entry: Entry) -> Place | None:
 def _check_modules(
     first_use: Mapping[str, Entry],
     modules: Mapping[str, list[Entry]],
-    standalone: bool,
+    flat: Mapping[str, Entry],
+    reserved: Sequence[str],
     problems: Problems,
 ) -> None:
-    reserved = (ENGINE_MODULE, STANDALONE_PACKAGE) if standalone else (ENGINE_MODULE,)
     folded: dict[str, str] = {}
     functions = {e.path: e for entries in modules.values() for e in entries}
     for module, entry in first_use.items():
@@ -163,7 +182,7 @@ def _check_modules(
                 "so some file systems would make them one file",
                 _module_place(first_use[twin]),
             )
-        if module.casefold() in reserved:
+        if module.casefold() in reserved or module in reserved:
             problems.error(
                 place, f"the module name {module} is needed by gen-ops itself"
             )
@@ -171,4 +190,10 @@ def _check_modules(
             problems.error(place, "this module's name is too long for a file name")
         if function := functions.get(module):
             message = f"{module} would be both a module and a function"
+            problems.error(place, message, function.place)
+        if function := flat.get(module):
+            message = (
+                f"with --flat, {module} would be both a module and the function "
+                f"{function.path}; give the file another 'module'"
+            )
             problems.error(place, message, function.place)

@@ -2,16 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from ...model import KINDS, Arg, Attr, DType, Op, rename_in_text
+from ...model import (
+    KINDS,
+    Arg,
+    Attr,
+    DType,
+    ListOf,
+    Passing,
+    ValueOf,
+    rename_in_text,
+)
+from ...runtime.specs.attr_types import members_of
 from .. import prose
-from .api import Entry
+from .entries import Entry
 from .literals import literal
 from .signatures import Parameter
 
 _MAX_SHOWN = 80
+_Leaders = dict[object, Arg]
+"""By type and by count, the input that has it and is documented first."""
 
 
 class Item(NamedTuple):
@@ -26,24 +38,37 @@ class Description(NamedTuple):
     outputs: list[Item]
 
 
-def describe(entry: Entry, with_defaults: bool = True) -> Description:
+def describe(
+    entry: Entry,
+    with_defaults: bool = True,
+    further_renames: Mapping[str, str] | None = None,
+) -> Description:
+    """`further_renames` are of Python's names, as when a method calls its tensor `self`."""
     op, signature = entry.op, entry.signature
-    renames = signature.renames()
+    renames, further, leaders = (
+        signature.renames(),
+        further_renames or {},
+        _leaders(entry),
+    )
+
+    def renamed(text: str) -> str:
+        return rename_in_text(rename_in_text(text, renames), further)
 
     def item(name: str, member: Arg | Attr | None, notes: list[str]) -> Item:
-        text = rename_in_text(member.description, renames) if member else ""
-        return Item(name, _join(text, " ".join(notes)))
+        text = renamed(member.description) if member else ""
+        return Item(name, _join(text, rename_in_text(" ".join(notes), further)))
 
-    summary, body = op.summary, op.description
+    def parameter(p: Parameter) -> Item:
+        name = "*" * (p.passing is Passing.STARRED) + further.get(p.name, p.name)
+        return item(name, p.member, _parameter_notes(entry, p, leaders, with_defaults))
+
     return Description(
-        rename_in_text(summary, renames).lstrip() or f"Calls the `{op.name}` op.",
-        rename_in_text(body, renames),
+        renamed(op.summary).lstrip()
+        or f"Calls the `{op.key if op.overload else op.name}` op.",
+        renamed(op.description),
+        list(map(parameter, signature.parameters)),
         [
-            item(p.name, p.member, _parameter_notes(entry, p, with_defaults))
-            for p in signature.parameters
-        ],
-        [
-            item(signature.fields[a.name], a, _tensor_notes(entry, a))
+            item(signature.fields[a.name], a, _output_notes(entry, a, leaders))
             for a in op.outputs
         ],
     )
@@ -74,18 +99,31 @@ def _code(attr: Attr, value: Any) -> str:
 
 
 def _choices(attr: Attr, each: bool) -> str:
-    values = [_code(attr, value) for value in attr.allowed or ()]
+    groups, others = attr.grouped_allowed()
+    values = [_code(attr, value) for value in others]
+    if groups:
+        listed = " or ".join(
+            [
+                *(f"any {group} dtype" for group in groups),
+                *[", ".join(values)] * bool(values),
+            ]
+        )
+        return f"Each of {listed}." if each else f"Of {listed}."
     if len(values) == 1:
         return f"{'Each' if each else 'Must be'} {values[0]}."
     return f"{'Each one' if each else 'One'} of {', '.join(values)}."
 
 
 def _parameter_notes(
-    entry: Entry, parameter: Parameter, with_defaults: bool
+    entry: Entry, parameter: Parameter, leaders: _Leaders, with_defaults: bool
 ) -> list[str]:
     member = parameter.member
     if isinstance(member, Arg):
-        return _tensor_notes(entry, member) + ["Optional."] * member.optional
+        notes = _tensor_notes(entry, member, leaders)
+        if member.scalars:
+            kinds = " or ".join(f"`{name}`" for name in member.scalars)
+            notes.append(f"A Python {kinds} is passed as it is.")
+        return notes + ["Optional."] * member.optional
     if isinstance(member, Attr):
         return _attr_notes(member) if with_defaults else _limits(member)
     if parameter.role == "output_count":
@@ -97,8 +135,11 @@ def _limits(attr: Attr) -> list[str]:
     notes = []
     if attr.allowed:
         notes.append(_choices(attr, attr.is_list))
-    if attr.minimum is not None and (attr.minimum or not attr.is_list):
-        notes.append(f"{'Length at' if attr.is_list else 'At'} least {attr.minimum}.")
+    members = members_of(attr.type)
+    if attr.minimum is not None and KINDS["int"] in members:
+        notes.append(f"At least {attr.minimum}.")
+    if attr.minimum and any(isinstance(member, ListOf) for member in members):
+        notes.append(f"Length at least {attr.minimum}.")
     return notes
 
 
@@ -116,36 +157,47 @@ def _attr_notes(attr: Attr) -> list[str]:
     return notes or [f"Of type `{attr.type}`."] * (not attr.description)
 
 
-def _tensor_notes(entry: Entry, arg: Arg) -> list[str]:
+def _output_notes(entry: Entry, arg: Arg, leaders: _Leaders) -> list[str]:
+    if isinstance(arg.type, ValueOf):
+        return [f"A Python value of type `{arg.type.value}`."]
+    return _tensor_notes(entry, arg, leaders)
+
+
+def _tensor_notes(entry: Entry, arg: Arg, leaders: _Leaders) -> list[str]:
     op, signature = entry.op, entry.signature
     is_list = op.is_list(arg)
-    notes = [_length_note(entry, arg)] if is_list else []
+    notes = [_length_note(entry, arg, leaders)] if is_list else []
     attr = op.type_attr(arg)
-    leader = _first_input(op, arg, "type")
+    leader = leaders.get(arg.item_type, arg)
     if attr is None:
-        if isinstance(arg.type, DType):
-            notes.append(f"{'Each of' if is_list else 'Of'} dtype `{arg.type}`.")
+        if isinstance(arg.item_type, DType):
+            notes.append(f"{'Each of' if is_list else 'Of'} dtype `{arg.item_type}`.")
     elif attr.name in signature.attrs:
         notes.append(
             f"Its dtype{'s are' if attr.is_list else ' is'} `{signature.attrs[attr.name]}`."
         )
-    elif leader is not None:
+    elif leader is not arg:
         notes.append(
             f"Same dtype{'s' * attr.is_list} as `{signature.inputs[leader.name]}`."
         )
     elif attr.allowed:
         notes.append(_choices(attr, is_list))
     if arg.ref:
-        notes.append("A mutable reference.")
+        is_input = any(arg is other for other in op.inputs)
+        notes.append(
+            "A mutable reference" + ", which the op may write to" * is_input + "."
+        )
+    if arg.nullable:
+        notes.append(f"{'An item may' if is_list else 'May'} be `None`.")
     return notes or ["A tensor."] * (not arg.description)
 
 
-def _length_note(entry: Entry, arg: Arg) -> str:
+def _length_note(entry: Entry, arg: Arg, leaders: _Leaders) -> str:
     op, signature = entry.op, entry.signature
     if arg.count and arg.count in signature.attrs:
         return f"A list of `{signature.attrs[arg.count]}` tensors."
-    leader = _first_input(op, arg, "count") if arg.count else None
-    if leader is not None:
+    leader = leaders.get(arg.count, arg) if arg.count else arg
+    if leader is not arg:
         return f"A list as long as `{signature.inputs[leader.name]}`."
     length = op.attr(arg.count) or op.type_attr(arg)
     if length is not None and length.minimum:
@@ -153,9 +205,7 @@ def _length_note(entry: Entry, arg: Arg) -> str:
     return "A list of tensors."
 
 
-def _first_input(op: Op, arg: Arg, key: str) -> Arg | None:
-    """The input that shares `arg`'s type or count and is documented first."""
-    sharing = [other for other in op.inputs if getattr(other, key) == getattr(arg, key)]
-    if op.arg_order:
-        sharing.sort(key=lambda other: op.arg_order.index(other.name))
-    return sharing[0] if sharing and sharing[0] is not arg else None
+def _leaders(entry: Entry) -> _Leaders:
+    members = [parameter.member for parameter in entry.signature.parameters]
+    inputs = [member for member in reversed(members) if isinstance(member, Arg)]
+    return {key: arg for arg in inputs for key in (arg.item_type, arg.count)}

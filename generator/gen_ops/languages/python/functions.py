@@ -4,27 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ...model import NO_DEFAULT, Attr
+from ...model import Op
 from . import docstrings, hints, names
-from .api import Entry
 from .descriptions import Description, deprecation, describe
-from .layout import INDENT, Brackets, Code, around, laid_out_between, lay_out
+from .entries import Entry
+from .layout import INDENT, around, lay_out
 from .literals import literal, makes_calls, string, tuple_of
+from .parameters import ParameterView, parameter_views
 from .rendering import part_of_function
 from .scope import Scope
 from .specs import spec_call
 from .style import Style
-
-
-class ParameterView(NamedTuple):
-    """An annotation or default that is too long comes broken over several lines."""
-
-    name: str
-    annotation: str
-    default: str | None
-    starts_keywords: bool
 
 
 class AttrView(NamedTuple):
@@ -74,6 +66,8 @@ class FunctionView:
     parameters: tuple[str, ...]
     hidden: bool
     deprecated: bool
+    extra: Mapping[str, Any]
+    parameter_extra: Mapping[str, Mapping[str, Any]]
     constants: tuple[str, ...]
     result: ResultView | None
     """The class to define before the function, if it needs one."""
@@ -114,17 +108,11 @@ def function_view(
             result = _result_view(entry, description, scope, width)
             results[op.key] = result.name
         returns = results[op.key]
-    elif op.outputs:
-        returns = hints.of_output(op, op.outputs[0], scope)
     else:
-        returns = scope.fill(style.engine.no_output)
+        returns = hints.of_result(op, scope, style.engine)
 
-    apart = [attr for attr in op.attrs if makes_calls(attr.default)]
-    constants = {
-        attr.name: scope.claim(names.identifier(f"{spec_name}_{attr.name.upper()}"))
-        for attr in apart
-    }
-    declared = _parameters(entry, constants, scope, style)
+    constants, statements = constants_apart(op, spec_name, scope, width)
+    declared = parameter_views(op, entry.signature.parameters, constants, scope, style)
     call = _call(entry, spec_name, scope)
     spec = spec_call(
         entry, constants, results.get(op.key), entry is not entries[0], scope
@@ -137,15 +125,14 @@ def function_view(
         parameters=tuple(p.name for p in entry.signature.parameters),
         hidden=entry.hidden,
         deprecated=entry.deprecated,
-        constants=tuple(
-            lay_out(
-                around(f"{constants[a.name]} = ", literal(a.default, scope.spell)),
-                width,
-            )
-            for a in apart
-        ),
+        extra=entry.extra,
+        parameter_extra={
+            p.name: p.member.extra if p.member else {}
+            for p in entry.signature.parameters
+        },
+        constants=statements,
         result=result,
-        decorator=_decorator(entry, warning, scope, width) if warning else None,
+        decorator=decorator(entry.name, warning, scope, width) if warning else None,
         declared=declared,
         returns=returns,
         docstring=_docstring(description, warning, style),
@@ -154,6 +141,21 @@ def function_view(
         width=width,
         spec=lay_out(around(f"{spec_name}{spec_type} = ", spec), width),
     )
+
+
+def constants_apart(
+    op: Op, prefix: str, scope: Scope, width: int
+) -> tuple[dict[str, str], tuple[str, ...]]:
+    """Names for the defaults that make calls, by attr, and the statements that set them."""
+    apart = [attr for attr in op.attrs if makes_calls(attr.default)]
+    chosen = {
+        a.name: scope.claim(names.identifier(f"{prefix}_{a.name.upper()}"))
+        for a in apart
+    }
+    values = (
+        around(f"{chosen[a.name]} = ", literal(a.default, scope.spell)) for a in apart
+    )
+    return chosen, tuple(lay_out(value, width) for value in values)
 
 
 def _docstring(description: Description, warning: str, style: Style) -> str:
@@ -169,9 +171,9 @@ def _docstring(description: Description, warning: str, style: Style) -> str:
     return style.memo.recall(f"docstring {description!r} {warning}", make)
 
 
-def _decorator(entry: Entry, warning: str, scope: Scope, width: int) -> str:
+def decorator(name: str, warning: str, scope: Scope, width: int) -> str:
     head = f"@{scope.spell('_deprecated')}("
-    message = string(f"{entry.name}() is deprecated. {warning}")
+    message = string(f"{name}() is deprecated. {warning}")
     if len(head + message) < width:
         return f"{head}{message})"
     return f"{head}\n{INDENT}{message}\n)"
@@ -195,36 +197,6 @@ def _result_view(
         docstrings.quote(lines, INDENT),
         fields,
     )
-
-
-def _parameters(
-    entry: Entry, constants: Mapping[str, str], scope: Scope, style: Style
-) -> tuple[ParameterView, ...]:
-    views = []
-    after_star = False
-    for parameter in entry.signature.parameters:
-        name, _, member, value, keyword_only = parameter
-        hint = hints.of_parameter(entry.op, parameter, scope, style.engine)
-        default: Code | None = None
-        if value is not NO_DEFAULT:
-            constant = constants.get(member.name) if isinstance(member, Attr) else None
-            default = constant or literal(value, scope.spell)
-        annotation, shown = _declaration(name, hint, default, style.width)
-        views.append(
-            ParameterView(name, annotation, shown, keyword_only and not after_star)
-        )
-        after_star = keyword_only
-    return tuple(views)
-
-
-def _declaration(
-    name: str, hint: Code, default: Code | None, width: int
-) -> tuple[str, str | None]:
-    """Of an annotation and a default, black breaks the last that has brackets."""
-    if isinstance(default, Brackets):
-        return str(hint), laid_out_between(f"{name}: {hint} = ", default, "", width)
-    rest = "" if default is None else f" = {default}"
-    return laid_out_between(f"{name}: ", hint, rest, width), default
 
 
 def _call(entry: Entry, spec_name: str, scope: Scope) -> CallView:

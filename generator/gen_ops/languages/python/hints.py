@@ -2,46 +2,129 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
 from ...engines.engine import Engine
-from ...model import KINDS, Arg, Attr, Op
+from ...model import (
+    KINDS,
+    Arg,
+    Attr,
+    AttrType,
+    Kind,
+    ListOf,
+    ObjectOf,
+    Op,
+    Passing,
+    ValueOf,
+    plain_items,
+)
+from ...runtime.specs.attr_types import members_of
 from .layout import Brackets, Code, around
 from .literals import literal
 from .scope import Scope
 from .signatures import Parameter
 
+_LITERAL_TYPES: dict[object, tuple[type, ...]] = {
+    KINDS["string"]: (str, bytes),
+    KINDS["int"]: (int,),
+}
+
+
+class _Context(NamedTuple):
+    scope: Scope
+    annotations: Mapping[str, str] = {}
+    """By kind, where they differ from the usual ones."""
+    allowed: tuple[Any, ...] | None = None
+
 
 def of_parameter(op: Op, parameter: Parameter, scope: Scope, engine: Engine) -> Code:
-    member = parameter.member
+    member, is_starred = parameter.member, parameter.passing is Passing.STARRED
     if member is None:
         return scope.fill(
             "{str} | None" if parameter.role == "node_name" else "{int} | None"
         )
     if isinstance(member, Attr):
-        code = _of_attr(member, scope, engine)
-        takes_none = member.type is KINDS["shape"]
-    else:
-        code = scope.fill(
-            "{Sequence}[{TensorLike}]" if op.is_list(member) else "{TensorLike}"
+        declared = member.type
+        if is_starred and isinstance(declared, ListOf):
+            declared = declared.item
+        parts = _parts(
+            declared, _Context(scope, _annotations(member, engine), member.allowed)
         )
-        takes_none = False
-    return around("", code, " | None") if member.optional and not takes_none else code
-
-
-def _of_attr(attr: Attr, scope: Scope, engine: Engine) -> Code:
-    item: Code
-    if attr.allowed and attr.kind in ("string", "int"):
-        choices = [str(literal(value)) for value in attr.allowed]
-        item = Brackets(scope.spell("Literal") + "[", choices, "]")
-        if len(choices) == 1:  # a trailing comma would not hold it open
-            item = str(item)
+        takes_none = KINDS["shape"] in members_of(declared)
     else:
-        usual = KINDS[attr.kind].annotation
-        defaults = attr.default if isinstance(attr.default, tuple) else (attr.default,)
-        if any(isinstance(value, bytes) for value in defaults):
-            usual = "{str} | {bytes}"
-        item = scope.fill(engine.attr_annotations.get(attr.kind, usual))
-    return f"{scope.spell('Sequence')}[{item}]" if attr.is_list else item
+        parts = [scope.spell(name) for name in ("TensorLike", *member.scalars)]
+        parts += ["None"] * member.nullable
+        if op.is_list(member) and not is_starred:
+            parts = [f"{scope.spell('Sequence')}[{_union(parts)}]"]
+        takes_none = False
+    if len(parts) > 1:
+        spelt = {str(part).removeprefix("builtins.") for part in parts}
+        scope.mixes_numbers |= len(spelt & {"int", "float", "complex"}) > 1
+    if member.optional and not takes_none and not is_starred:
+        parts.append("None")
+    return _union(parts)
 
 
 def of_output(op: Op, output: Arg, scope: Scope) -> str:
-    return scope.fill("{list}[{Tensor}]" if op.is_list(output) else "{Tensor}")
+    if isinstance(output.type, ValueOf):
+        parts = _parts(output.type.value, _Context(scope))
+        return str(_union(parts + ["None"] * output.optional))
+    item = "{Tensor} | None" if output.nullable else "{Tensor}"
+    return scope.fill(f"{{list}}[{item}]" if op.is_list(output) else item)
+
+
+def of_result(op: Op, scope: Scope, engine: Engine) -> str:
+    """For an op with at most one output."""
+    return (
+        of_output(op, op.outputs[0], scope)
+        if op.outputs
+        else scope.fill(engine.no_output)
+    )
+
+
+def _annotations(attr: Attr, engine: Engine) -> Mapping[str, str]:
+    if attr.has_default and any(type(v) is bytes for v in plain_items(attr.default)):
+        return {"string": "{str} | {bytes}", **engine.attr_annotations}
+    return engine.attr_annotations
+
+
+def _parts(declared: AttrType, context: _Context) -> list[Code]:
+    """The alternatives that make up a type's annotation."""
+    scope, annotations, allowed = context
+    members = members_of(declared)
+    parts: list[Code] = []
+    listed = [m for m in members if allowed and m in _LITERAL_TYPES]
+    choices = [
+        str(literal(value))
+        for value in allowed or ()
+        if any(type(value) in _LITERAL_TYPES[member] for member in listed)
+    ]
+    if choices:
+        item = Brackets(scope.spell("Literal") + "[", choices, "]")
+        # With one choice, a trailing comma would not hold the bracket open.
+        parts.append(item if len(choices) > 1 else str(item))
+    for member in members:
+        if isinstance(member, ListOf):
+            parts.append(
+                f"{scope.spell('Sequence')}[{_union(_parts(member.item, context))}]"
+            )
+        elif isinstance(member, ObjectOf):
+            parts.append(scope.class_named(member.path))
+        elif isinstance(member, Kind) and (member not in listed or not choices):
+            text = scope.fill(annotations.get(str(member), member.annotation))
+            parts += text.split(" | ") if "[" not in text else [text]
+    return parts
+
+
+def _union(parts: list[Code]) -> Code:
+    if len(parts) == 1:
+        return parts[0]
+    first, *rest = sorted({str(part): part for part in parts}.values(), key=_is_none)
+    if rest == ["None"]:
+        return around("", first, " | None")
+    return " | ".join(map(str, (first, *rest)))
+
+
+def _is_none(part: Code) -> bool:
+    return part == "None"

@@ -46,12 +46,14 @@ def lay_out(code: Code, width: int, indent: str = "", end: str = "") -> str:
     return "\n".join([indent + code.head, *items, indent + code.tail + end])
 
 
-def laid_out_between(before: str, code: Code, after: str, width: int) -> str:
+def laid_out_between(
+    before: str, code: Code, after: str, width: int, indent: str
+) -> str:
     """`code` as it stands in an item of a bracket, between `before` and `after`."""
     if isinstance(code, str):
         return code
-    whole = lay_out(around(before, code, after), width, INDENT, ",")
-    return whole[len(INDENT + before) : -len(after + ",")]
+    whole = lay_out(around(before, code, after), width, indent, ",")
+    return whole[len(indent + before) : -len(after + ",")]
 
 
 def fit_brackets(text: str, width: int) -> str:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ...model import TensorValue, escape_invisible
-from .layout import Brackets, Code
+from ...model import TensorValue, escape_invisible, plain_items
+from .layout import Brackets, Code, around
 
 Spell = Callable[[str], str]
 """Gives a module's spelling of a builtin or imported name."""
@@ -43,6 +43,13 @@ def literal(value: Any, spell: Spell = str) -> Code:
         return string(value)
     if isinstance(value, tuple):
         return tuple_of([literal(item, spell) for item in value])
+    if isinstance(value, list):
+        return Brackets("[", [literal(item, spell) for item in value], "]")
+    if isinstance(value, Mapping):
+        rows = [
+            around(f"{string(key)}: ", literal(v, spell)) for key, v in value.items()
+        ]
+        return Brackets("{", rows, "}")
     if isinstance(value, float):
         return _float(value, spell)
     if isinstance(value, bytes):
@@ -58,5 +65,4 @@ def literal(value: Any, spell: Spell = str) -> Code:
 
 def makes_calls(value: Any) -> bool:
     """Whether a value's literal calls something, which a default should not do."""
-    first = value[0] if isinstance(value, tuple) and value else value
-    return isinstance(first, TensorValue)
+    return any(isinstance(item, TensorValue) for item in plain_items(value))

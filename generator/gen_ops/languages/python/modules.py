@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from . import docstrings
-from .api import STANDALONE_PACKAGE, Api, Entry
+from .api import METHODS_CLASS, METHODS_MODULE, STANDALONE_PACKAGE, Api
+from .entries import Entry
 from .functions import FunctionView, function_view
 from .layout import INDENT, Brackets, Code, around, lay_out
 from .literals import string
@@ -45,6 +48,10 @@ class ModuleView:
     exports: str
     functions: tuple[FunctionView, ...]
     aliases: tuple[str, ...]
+    extra: Mapping[str, Any]
+    result_classes: Mapping[str, str]
+    """By op key."""
+    mixes_numbers: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,12 +64,13 @@ class EngineView:
     custom_module: str | None
     types: tuple[str, ...]
     """The names that annotations take from the backend's module."""
-    has_direct_calls: bool
     exports: tuple[str, ...]
     package: str
 
 
-def engine_view(style: Style) -> EngineView:
+def engine_view(
+    style: Style, dtypes: tuple[str, ...], has_operators: bool
+) -> EngineView:
     engine = style.engine
     arguments: list[Code] = ["__file__"]
     if engine.backend:
@@ -70,16 +78,18 @@ def engine_view(style: Style) -> EngineView:
     if style.libraries:
         libraries = list(map(string, style.libraries))
         arguments.append(Brackets("libraries=[", libraries, "]"))
+    if dtypes:
+        arguments.append(Brackets("dtypes=[", list(map(string, dtypes)), "]"))
     module, is_custom, _ = engine.backend.partition(":")
     extra = backend_names([engine.no_output, *engine.attr_annotations.values()])
     types = {"Tensor", "TensorLike", *extra.difference(_SUPPORT)}
     exports = {*_SUPPORT, *types, *["_direct"] * engine.direct_calls}
+    exports.update(["_is_operand"] * has_operators)
     return EngineView(
         root="." * style.standalone + STANDALONE_PACKAGE,
         built_in=engine.backend if engine.is_built_in else None,
         custom_module=module if is_custom else None,
         types=tuple(sorted({*types, *["DTypeLike"] * engine.is_built_in})),
-        has_direct_calls=engine.direct_calls,
         exports=tuple(sorted(exports, key=export_order)),
         package=lay_out(Brackets("_PACKAGE = Package(", arguments, ")"), style.width),
     )
@@ -100,9 +110,10 @@ def module_view(name: str, api: Api, style: Style) -> ModuleView:
     fields = [
         f for e in defined if len(e.op.outputs) > 1 for f in e.signature.fields.values()
     ]
+    borrowed = {} if name else _borrowed_by_root(api)
     scope = Scope(
         depth,
-        shadows=[*submodules, *(entry.name for entry in entries), *fields],
+        shadows=[*submodules, *borrowed, *(entry.name for entry in entries), *fields],
         parameters=[p.name for entry in defined for p in entry.signature.parameters],
     )
     results: dict[str, str] = {}
@@ -114,6 +125,7 @@ def module_view(name: str, api: Api, style: Style) -> ModuleView:
 
     aliases = []
     lazy: list[Import] = [(".", child, child) for child in submodules]
+    lazy += borrowed.values()
     for entry in entries:
         home = definition_of(entry, api)
         if home.module != name:
@@ -122,7 +134,11 @@ def module_view(name: str, api: Api, style: Style) -> ModuleView:
             aliases.append(f"{entry.name} = {home.name}")
     lazy_view = _lazy_view(lazy, scope, style.width) if lazy else None
 
-    public = [*submodules, *(entry.name for entry in entries if not entry.hidden)]
+    public = [
+        *submodules,
+        *borrowed,
+        *(entry.name for entry in entries if not entry.hidden),
+    ]
     public += [result for result in results.values() if not result.startswith("_")]
     exports = Brackets("[", [string(n) for n in sorted(public, key=export_order)], "]")
     annotation = "" if public else scope.fill(": {list}[{str}]")
@@ -137,8 +153,20 @@ def module_view(name: str, api: Api, style: Style) -> ModuleView:
         exports=lay_out(around(f"__all__{annotation} = ", exports), style.width),
         functions=tuple(functions),
         aliases=tuple(aliases),
+        extra=api.extras.get(name, {}),
+        result_classes=results,
+        mixes_numbers=scope.mixes_numbers,
         imports=tuple(scope.imports(style.width)),
     )
+
+
+def _borrowed_by_root(api: Api) -> dict[str, Import]:
+    """What the package itself exports from its modules, by name."""
+    homes = {name: definition_of(entry, api) for name, entry in api.flat.items()}
+    found = {name: (f".{h.module}", h.name, name) for name, h in homes.items()}
+    if api.methods:
+        found[METHODS_CLASS] = f".{METHODS_MODULE}", METHODS_CLASS, METHODS_CLASS
+    return found
 
 
 def _lazy_view(imports: list[Import], scope: Scope, width: int) -> LazyView:

@@ -3,19 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
-from ...model import Attr, Member, Op
+from ...model import Attr, Member, Named, Op
 from ...model.names import snake_case
 from . import names
-from .api import Entry
+from .api import METHODS_CLASS, Api
+from .entries import Entry
 from .literals import literal
 
 
-def origins(entries: Sequence[Entry], defined: Op) -> Iterator[tuple[str, str]]:
+def origins(
+    entries: Sequence[Entry], defined: Op, api: Api
+) -> Iterator[tuple[str, str]]:
     """Pairs of a Python name and a reason. `defined` is the op before overrides."""
     op, signature = entries[0].op, entries[0].signature
     for entry in entries:
         yield entry.path, _function(entry, is_alias=entry is not entries[0])
+        if api.flat.get(entry.name) is entry:
+            yield entry.name, "also exported by the package itself, which is flat"
+    for method in api.methods.values():
+        if method.entry.op is op:
+            receiver = method.receiver.name
+            yield f"{METHODS_CLASS}.{method.name}", f"set at {method.place}; self is {receiver}"
     for name, role, member, _, _ in signature.parameters:
         if member is None:
             if name.endswith("_"):
@@ -24,17 +34,35 @@ def origins(entries: Sequence[Entry], defined: Op) -> Iterator[tuple[str, str]]:
         yield name, _member(name, role, member)
         if isinstance(member, Attr) and member.has_default:
             yield "", _default(member, defined.attr(member.name))
-    if op.arg_order:
+    if op.signature:
+        yield "(order)", f"the signature {op.signature} is set at {op.place('signature')}"
+    elif op.order:
+        yield "(order)", f"the engine's order {op.order} is set at {op.place('order')}"
+    elif op.arg_order:
         yield "(order)", f"inputs are reordered at {op.place('arg_order')}"
     if len(op.outputs) > 1:
         for arg in op.outputs:
             field = signature.fields[arg.name]
             yield f".{field}", _member(field, "output", arg)
+    for owner, key, value in extras(entries[0]):
+        where = owner.places.get(key) or entries[0].place
+        subject = "" if owner is op else f" of {owner.name!r}"
+        yield key, f"{literal(value)}{subject}, set at {where}"
+
+
+def extras(entry: Entry) -> Iterator[tuple[Named, str, Any]]:
+    """Each `x-` key of an op and of its members, with its owner and its value."""
+    op = entry.op
+    yield from ((op, key, value) for key, value in entry.extra.items())
+    for member in (*op.inputs, *op.attrs, *op.outputs):
+        yield from ((member, key, value) for key, value in member.extra.items())
 
 
 def _function(entry: Entry, is_alias: bool) -> str:
     op = entry.op
     reason = f"from the op's name {op.name!r}"
+    if op.overload:
+        reason += f" and its overload {op.overload!r}"
     if op.endpoints:
         reason = f"{'alias' if is_alias else 'endpoint'} set at {entry.place}"
     if entry.hidden:

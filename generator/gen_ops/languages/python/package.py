@@ -9,8 +9,9 @@ from ...diagnostics import Place, Problems, Source, failure, on_disk
 from ...model import Library
 from ..language import Generated, Job
 from ..templates import Templates
-from .api import ENGINE_MODULE, STANDALONE_PACKAGE, build_api
+from .api import ENGINE_MODULE, METHODS_MODULE, STANDALONE_PACKAGE, build_api
 from .formatting import Formatter, joined
+from .methods import mixin_view
 from .modules import engine_view, module_view
 from .rendering import python_templates
 from .style import Style, style_of
@@ -23,10 +24,18 @@ def generate(library: Library, job: Job, problems: Problems) -> Generated:
     api = build_api(library, style, problems)
     problems.raise_errors()
     templates = python_templates(style.width, job.templates)
-    modules = [module_view(name, api, style) for name in api.modules]
-    rendered = {m.path: templates.render("module.py.jinja", module=m) for m in modules}
-    engine = templates.render("engine.py.jinja", engine=engine_view(style))
-    rendered[f"{ENGINE_MODULE}.py"] = engine
+    modules = {name: module_view(name, api, style) for name in api.modules}
+    rendered = {
+        m.path: templates.render("module.py.jinja", module=m) for m in modules.values()
+    }
+    has_operators = any(method.is_binary for method in api.methods.values())
+    engine = engine_view(style, library.dtypes, has_operators)
+    rendered[f"{ENGINE_MODULE}.py"] = templates.render("engine.py.jinja", engine=engine)
+    if api.methods:
+        mixin = mixin_view(api, modules, style)
+        rendered[f"{METHODS_MODULE}.py"] = templates.render(
+            "methods.py.jinja", mixin=mixin
+        )
 
     formatter = Formatter(style.black, style.memo)
     files = {"py.typed": ""}

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...model.names import claim
 from .api import ENGINE_MODULE
-from .layout import Brackets, lay_out
+from .layout import INDENT, Brackets, lay_out
 
 _BUILTINS = frozenset(
     ("bool", "bytes", "complex", "float", "int", "list", "object", "str")
@@ -19,6 +19,7 @@ _STANDARD = {
     "Sequence": "collections.abc",
     "inf": "math",
     "nan": "math",
+    "Any": "typing",
     "Literal": "typing",
     "NamedTuple": "typing",
     "TYPE_CHECKING": "typing",
@@ -42,10 +43,48 @@ class Scope:
         self._filled: dict[str, str] = {}
         self._imports: list[Import] = []
         self._builtins: str | None = None
+        self._claimed: set[str] = set()
+        self._typing_only: dict[str, str] = {}
+        """What each module that only type checkers import is called here."""
+        self.mixes_numbers = False
+        """Whether an annotation has `int | float`, which a linter would shorten."""
 
     def claim(self, name: str) -> str:
         """A free name for something that the module defines."""
-        return claim(name, self._taken)
+        name = claim(name, self._taken)
+        self._claimed.add(name)
+        return name
+
+    def sibling(self, module: str, name: str, wanted: str) -> str:
+        """Imports a name from another module of the package, as `wanted` if that is free."""
+        key = f"{module}:{name}"
+        if key not in self._spellings:
+            self._spellings[key] = self.claim(wanted)
+            self._imports.append((f".{module}", name, self._spellings[key]))
+        return self._spellings[key]
+
+    def class_named(self, path: str) -> str:
+        """How to say a class that must not be imported when the code runs."""
+        words = path.split(".")
+        if len(words) == 1 or (len(words) == 2 and words[0] == "builtins"):
+            return self._builtin(words[-1])
+        # A capital marks a class, so `shapes.Grid.Cell` lies in the module `shapes`.
+        end = next(
+            (i for i, w in enumerate(words) if i and w[0].isupper()), len(words) - 1
+        )
+        module, top = ".".join(words[:end]), words[0]
+        if module not in self._typing_only:
+            self.spell("TYPE_CHECKING")
+            is_free = (
+                top not in self._shadows
+                and top not in self._claimed
+                and top not in _BUILTINS
+            )
+            self._typing_only[module] = (
+                module if is_free else self.claim(f"_{words[end - 1]}")
+            )
+            self._taken.add(top)
+        return ".".join([self._typing_only[module], *words[end:]])
 
     def unused(self, name: str) -> str:
         """A name for a local variable, which hides nothing and no parameter has."""
@@ -71,6 +110,9 @@ class Scope:
             local = self.claim(name)
             self._imports.append((_STANDARD.get(name, self._engine), name, local))
             return local
+        return self._builtin(name)
+
+    def _builtin(self, name: str) -> str:
         if name not in self._shadows:
             return name
         self._builtins = self._builtins or self.claim("builtins")
@@ -79,12 +121,21 @@ class Scope:
     def imports(self, width: int) -> list[str]:
         """Sections of import statements, for every name spelt so far."""
         future = [i for i in self._imports if i[0] == "__future__"]
-        local = [i for i in self._imports if i[0] == self._engine]
+        local = [i for i in self._imports if i[0].startswith(".")]
         standard = from_imports(set(self._imports) - {*future, *local}, width)
         if self._builtins:
             standard.insert(0, f"import {_aliased('builtins', self._builtins)}")
         sections = from_imports(future, width), standard, from_imports(local, width)
-        return ["\n".join(section) for section in sections if section]
+        return ["\n".join(lines) for lines in (*sections, self._for_typing()) if lines]
+
+    def _for_typing(self) -> list[str]:
+        lines = [
+            f"import {_aliased(*pair)}" for pair in sorted(self._typing_only.items())
+        ]
+        if len(lines) > 1:  # whose right order depends on which are the project's own
+            lines = ["# isort: off", *lines, "", "# isort: on"]
+        head = [f"if {self.spell('TYPE_CHECKING')}:"] if lines else []
+        return head + [line and INDENT + line for line in lines]
 
 
 def backend_names(annotations: Iterable[str]) -> set[str]:

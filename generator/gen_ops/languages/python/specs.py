@@ -5,37 +5,51 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from ...model import Arg, Attr, Op
-from .api import Entry
+from .entries import Entry
 from .layout import Brackets, Code, around
-from .literals import literal, string
+from .literals import literal, string, tuple_of
 from .scope import Scope
 
 
-def _member(call: str, member: Arg | Attr, param: str | None) -> tuple[str, list[Code]]:
-    items: list[Code] = [string(member.name), string(str(member.type))]
+def _member(
+    call: str, member: Arg | Attr, param: str | None, scope: Scope
+) -> tuple[str, list[Code]]:
+    declared = member.item_type if isinstance(member, Arg) else member.type
+    items: list[Code] = [string(member.name), string(str(declared))]
     if param is not None and param != member.name:
         items.append(f"param={string(param)}")
     if member.optional:
         items.append("optional=True")
-    return call + "(", items
+    if member.extra:
+        items.append(around("extra=", literal(member.extra, scope.spell)))
+    return scope.spell(call) + "(", items
 
 
 def _arg(op: Op, arg: Arg, param: str, scope: Scope) -> Code:
-    head, items = _member(scope.spell("_Arg"), arg, param)
+    head, items = _member("_Arg", arg, param, scope)
     if arg.count is not None:
         items.append(f"count={string(arg.count)}")
-    flags = {"mixed": op.is_mixed(arg), "variadic": arg.variadic, "ref": arg.ref}
+    if arg.scalars:
+        items.append(around("scalars=", tuple_of(list(map(scope.spell, arg.scalars)))))
+    flags = {
+        "mixed": op.is_mixed(arg),
+        "variadic": arg.variadic,
+        "ref": arg.ref,
+        "nullable": arg.nullable,
+        "value": arg.is_value,
+    }
     return Brackets(
         head, items + [f"{flag}=True" for flag, on in flags.items() if on], ")"
     )
 
 
 def _attr(attr: Attr, param: str | None, constant: str | None, scope: Scope) -> Code:
-    head, items = _member(scope.spell("_Attr"), attr, param)
+    head, items = _member("_Attr", attr, param, scope)
     if attr.has_default:
         items.append(around("default=", constant or literal(attr.default, scope.spell)))
-    if attr.allowed is not None:
-        items.append(around("allowed=", literal(attr.allowed, scope.spell)))
+    for key, listed in zip(("groups", "allowed"), attr.grouped_allowed()):
+        if listed:
+            items.append(around(f"{key}=", literal(tuple(listed), scope.spell)))
     if attr.minimum is not None:
         items.append(f"minimum={attr.minimum}")
     return Brackets(head, items, ")")
@@ -53,6 +67,10 @@ def spec_call(
     items: list[Code] = [string(op.name), string(entry.name), scope.spell("_PACKAGE")]
     if op.domain:
         items.append(f"domain={string(op.domain)}")
+    if op.overload:
+        items.append(f"overload={string(op.overload)}")
+    if op.order is not None:
+        items.append(around("order=", literal(tuple(op.order.words()))))
     if op.version is not None:
         items.append(f"version={op.version}")
     members = {
@@ -66,6 +84,10 @@ def spec_call(
     items += [Brackets(f"{key}=[", rows, "]") for key, rows in members.items() if rows]
     if result is not None:
         items.append(f"result={result}")
+    if not op.output_count:
+        items.append("output_count=False")
+    if entry.extra:
+        items.append(around("extra=", literal(entry.extra, scope.spell)))
     flags = {"stateful": op.stateful, "alias": is_alias}
     items += [f"{flag}=True" for flag, on in flags.items() if on]
     return Brackets(scope.spell("_Op") + "(", items, ")")

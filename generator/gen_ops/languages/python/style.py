@@ -27,6 +27,7 @@ class Style(NamedTuple):
     libraries: tuple[str, ...]
     positional_attrs: bool
     node_names: bool
+    flat: bool
     standalone: bool
     black: Mapping[str, Any]
     width: int
@@ -40,7 +41,8 @@ def style_of(job: Job) -> Style:
         engine=job.engine,
         libraries=option("libraries", ()),
         positional_attrs=option("positional-attrs", False),
-        node_names=job.engine.node_names,
+        node_names=option("node-names", job.engine.node_names),
+        flat=option("flat", False),
         standalone=option("standalone", False),
         black=black,
         width=black.get("line-length", DEFAULT_WIDTH),

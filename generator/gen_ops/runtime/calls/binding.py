@@ -78,9 +78,15 @@ class Binder:
             if value is None:
                 dtype = False
             elif not arg.is_list:
-                dtype = backend.dtype_of(value)
+                dtype = type(value) in arg.scalars or backend.dtype_of(value)
             elif type(value) is list or type(value) is tuple:
-                items = tuple([v is not None and backend.dtype_of(v) for v in value])
+                items = tuple(
+                    [
+                        v is not None
+                        and (type(v) in arg.scalars or backend.dtype_of(v))
+                        for v in value
+                    ]
+                )
                 dtype = None if None in items else items
             else:
                 return None

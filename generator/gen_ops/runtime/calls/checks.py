@@ -3,67 +3,150 @@
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..specs.kinds import KINDS, as_items, one_of
+from ..specs.attr_types import (
+    AttrType,
+    ListOf,
+    ObjectOf,
+    UnionOf,
+    leaves_of,
+    parse_attr_type,
+)
+from ..specs.dtypes import is_own, with_groups
+from ..specs.kinds import KINDS, Kind, as_items, one_of
 from ..specs.ops import AttrSpec, OpSpec
 
 UNSET = object()
 """What a check returns for an optional attr that was given None."""
+
+_Check = Callable[[Any], Any]
+_PLAIN = (str, bytes, int, float, complex, bool, list, tuple, type(None))
 
 
 def must_be(spec: OpSpec, param: str, wanted: str, value: object) -> str:
     return f"{spec.function}(): {param} must be {wanted}, not {reprlib.repr(value)}"
 
 
-def attr_check(spec: OpSpec, attr: AttrSpec) -> Callable[[Any], Any]:
-    """A function that returns a value as backends get it, or says why it is wrong."""
-    kind = KINDS[attr.kind]
-    accept = kind.accept
-    allowed, minimum, is_list = attr.allowed, attr.minimum, attr.is_list
-    wanted = f"a list, each item {kind.noun}" if is_list else kind.noun
+def one_of_allowed(attr: AttrSpec) -> str:
+    assert attr.allowed is not None
+    if KINDS["type"] not in leaves_of(parse_attr_type(attr.type)):
+        return one_of(attr.allowed)
+    groups, others = with_groups(attr.allowed)
+    listed = [one_of(others)] if others else []
+    return " or ".join([*(f"any {group} dtype" for group in groups), *listed])
 
-    def choose(item: Any) -> Any:
+
+def _noun(declared: AttrType) -> str:
+    if isinstance(declared, ListOf):
+        return f"a list, each item {_noun(declared.item)}"
+    if isinstance(declared, UnionOf):
+        members = sorted(declared.members, key=lambda m: isinstance(m, ListOf))
+        return " or ".join(map(_noun, members))
+    return f"a {declared.path}" if isinstance(declared, ObjectOf) else declared.noun
+
+
+def _acceptor(declared: AttrType, own_dtypes: Sequence[str]) -> _Check:
+    """Gives a value as backends get it. Raises TypeError, or ValueError if it is close."""
+    if isinstance(declared, ObjectOf):
+        return lambda value: value
+    if isinstance(declared, UnionOf):
+        return _union_acceptor(declared, own_dtypes)
+    if isinstance(declared, ListOf):
+        accept = _acceptor(declared.item, own_dtypes)
+        return lambda value: tuple(map(accept, as_items(value)))
+    if declared is not KINDS["type"]:
+        return declared.accept
+
+    def accept_dtype(value: Any) -> Any:
+        name = declared.accept(value)
+        if is_own(name) and name not in own_dtypes:  # another package's
+            raise ValueError
+        return name
+
+    return accept_dtype
+
+
+def _union_acceptor(declared: UnionOf, own_dtypes: Sequence[str]) -> _Check:
+    checked = [m for m in declared.members if not isinstance(m, ObjectOf)]
+    takes_objects = len(checked) < len(declared.members)
+    # A string is also a tensor's data, and an int a float, but each has its own member.
+    exact = {m.exact_type for m in checked if isinstance(m, Kind)} - {None}
+    if KINDS["number"] in checked:
+        exact |= {bool, int, float, complex}
+    if KINDS["type"] in checked:
+        exact.discard(str)
+    acceptors = [_acceptor(member, own_dtypes) for member in checked]
+
+    def accept(value: Any) -> Any:
+        if type(value) in exact or (takes_objects and type(value) not in _PLAIN):
+            return value
+        refusal: type[Exception] = TypeError
+        for acceptor in acceptors:
+            try:
+                return acceptor(value)
+            except TypeError:
+                pass
+            except (ValueError, OverflowError):
+                refusal = ValueError
+        if takes_objects:
+            return value
+        raise refusal
+
+    return accept
+
+
+def attr_check(spec: OpSpec, attr: AttrSpec) -> _Check:
+    """A function that returns a value as backends get it, or says why it is wrong."""
+    declared = parse_attr_type(attr.type)
+    accept = _acceptor(declared, spec.package.dtypes if spec.package else ())
+    allowed, minimum = attr.allowed, attr.minimum
+
+    def choose(item: Any, subject: str) -> Any:
         assert allowed is not None
+        if type(item) is tuple:
+            return tuple([choose(each, f"each item of {attr.param}") for each in item])
         # Text and its UTF-8 bytes are the same string to an engine.
         if isinstance(item, bytes) and item not in allowed:
             item = item.decode(errors="surrogateescape")
-        if item not in allowed:
-            subject = f"each item of {attr.param}" if is_list else attr.param
-            raise ValueError(must_be(spec, subject, one_of(allowed), item))
+        if item is not None and item not in allowed:
+            raise ValueError(must_be(spec, subject, one_of_allowed(attr), item))
         return item
 
     def check(value: Any) -> Any:
         if value is None and attr.optional:
             return UNSET
         try:
-            result: Any = (
-                tuple(map(accept, as_items(value))) if is_list else accept(value)
-            )
+            result = accept(value)
         except TypeError:
-            raise TypeError(must_be(spec, attr.param, wanted, value)) from None
+            raise TypeError(must_be(spec, attr.param, _noun(declared), value)) from None
         except (ValueError, OverflowError):
-            expected = one_of(allowed) if allowed and not is_list else wanted
-            raise ValueError(must_be(spec, attr.param, expected, value)) from None
+            lists_choices = allowed and isinstance(declared, Kind)
+            wanted = one_of_allowed(attr) if lists_choices else _noun(declared)
+            raise ValueError(must_be(spec, attr.param, wanted, value)) from None
         if allowed is not None:
-            result = tuple(map(choose, result)) if is_list else choose(result)
-        if minimum is not None and (len(result) if is_list else result) < minimum:
-            bound = f"a list of {minimum} or more" if is_list else f"at least {minimum}"
-            raise ValueError(must_be(spec, attr.param, bound, value))
+            result = choose(result, attr.param)
+        if minimum is not None:
+            if type(result) is tuple and len(result) < minimum:
+                bound = f"a list of {minimum} or more"
+                raise ValueError(must_be(spec, attr.param, bound, value))
+            if type(result) is int and result < minimum:
+                bound = f"at least {minimum}"
+                raise ValueError(must_be(spec, attr.param, bound, value))
         return result
 
-    return _with_shortcut(attr, kind.exact_type, check)
+    return check if minimum is not None else _with_shortcut(attr, declared, check)
 
 
-def _with_shortcut(
-    attr: AttrSpec, exact: type | None, check: Callable[[Any], Any]
-) -> Callable[[Any], Any]:
+def _with_shortcut(attr: AttrSpec, declared: AttrType, check: _Check) -> _Check:
     """Lets plainly right values skip `check`; eager engines have microseconds to spare."""
     default, allowed = attr.default, attr.allowed
-    if attr.minimum is not None:
+    item = declared.item if isinstance(declared, ListOf) else declared
+    if not isinstance(item, Kind):
         return check
-    if not attr.is_list:
+    exact = item.exact_type
+    if item is declared:
         if allowed is None:
             return lambda v: v if type(v) is exact else check(v)
         plain = exact or str

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 from ..specs.dtypes import ANY, can_hold
 from ..specs.ops import ArgSpec, OpSpec
 from .backend import Backend
 from .checks import must_be
-from .python_values import guess
+from .node import Node, map_tensors
+from .python_values import choose, guess
 from .ranges import fits
 
 _UNCHANGEABLE = (bool, int, float, complex, str, bytes)
@@ -62,3 +64,26 @@ def convert_feed(value: Any, dtype: str, engine: Backend | None, subject: str) -
         return _exactly(value, dtype, engine)
     except (TypeError, ValueError, OverflowError) as error:
         raise TypeError(f"{problem}: {error}") from None
+
+
+def convert_scalars(node: Node, backend: Backend) -> None:
+    """Makes tensors of the numbers that `scalars` let through, for an engine that must."""
+    if not node.spec.has_scalars:
+        return
+    inputs: list[Any] = []
+    for arg, entry in zip(node.spec.inputs, node.inputs):
+        convert = functools.partial(_as_tensor, node, arg, backend)
+        inputs += map_tensors(convert, [arg], [entry])
+    node.inputs = tuple(inputs)
+
+
+def _as_tensor(node: Node, arg: ArgSpec, backend: Backend, value: Any) -> Any:
+    if type(value) not in arg.scalars:
+        return value
+    spec, own = node.spec, guess(value)
+    dtype = own.dtype if arg.type == ANY or arg.is_mixed else arg.type
+    if arg.type in spec.type_attrs and not arg.is_mixed:
+        dtype = node.attrs.setdefault(arg.type, choose(own, spec.attr[arg.type]))
+    if not can_hold(dtype, own.dtype):
+        raise TypeError(must_be(spec, arg.param, f"{dtype} data", value))
+    return convert_input(spec, arg, value, dtype, backend)

@@ -27,20 +27,44 @@ class Decomposition:
         self._function = function
         self._attrs = [attr for attr in spec.attrs if attr.name not in spec.inferred]
         names = [arg.param for arg in spec.inputs] + [a.param for a in self._attrs]
-        if any(arg.variadic for arg in spec.outputs):
+        if spec.takes_output_count:
             counter = "output_count"
             while counter in names:
                 counter += "_"
             names.append(counter)
         self._names = names
         signature = inspect.signature(function)
+        parameters = signature.parameters.values()
+        # A function may copy the wrapper's `/` and `*arrays`.
+        starred = [
+            p.name for p in parameters if p.kind is p.VAR_POSITIONAL and p.name in names
+        ]
+        last = (
+            inspect.Parameter.POSITIONAL_OR_KEYWORD
+            if starred
+            else inspect.Parameter.POSITIONAL_ONLY
+        )
+        self._leading = [
+            p.name for p in parameters if p.kind <= last and p.name in names
+        ]
+        self._starred = starred
         try:
-            signature.bind(**dict.fromkeys(names))
+            positional, keywords = self._split(dict.fromkeys(names))
+            bound = signature.bind(*positional, **keywords).arguments
+            if list(bound)[: len(self._leading)] != self._leading:
+                raise TypeError("a positional parameter has another name")
         except TypeError as error:
             raise TypeError(
                 f"a decomposition of {spec.function}() must take ({', '.join(names)}), "
                 f"not ({', '.join(signature.parameters)}): {error}"
             ) from None
+
+    def _split(self, arguments: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+        positional = [arguments.pop(name) for name in self._leading]
+        positional += [
+            item for name in self._starred for item in arguments.pop(name) or ()
+        ]
+        return positional, arguments
 
     def is_requested(self) -> bool:
         frame = context.innermost()
@@ -59,10 +83,11 @@ class Decomposition:
             )
         attrs = [node.attrs.get(attr.name) for attr in self._attrs]
         arguments = dict(zip(self._names, (*node.inputs, *attrs, node.output_count)))
+        positional, keywords = self._split(arguments)
         token = expanding.set((*outer, node))
         try:
             with context.Redirect(backend):
-                return unpack(node, self._function(**arguments))
+                return unpack(node, self._function(*positional, **keywords))
         finally:
             expanding.reset(token)
 

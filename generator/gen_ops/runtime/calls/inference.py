@@ -8,7 +8,7 @@ from ..specs.dtypes import ANY, can_hold
 from ..specs.kinds import one_of
 from ..specs.ops import ArgSpec, OpSpec
 from .backend import Backend
-from .checks import UNSET, must_be
+from .checks import UNSET, must_be, one_of_allowed
 from .conversion import convert_input
 from .lookup import loaded_package_backend
 from .python_values import Guess, choose, guess, stronger
@@ -83,6 +83,8 @@ class Inference:
         for slot in slots:
             arg, holder, index, variable = slot
             value = holder[index]
+            if (value is None and arg.nullable) or type(value) in arg.scalars:
+                continue
             if value is None:
                 raise TypeError(must_be(self.spec, arg.param, "a tensor", None))
             if arg.type == "resource":  # a variable stands for its handle
@@ -111,7 +113,7 @@ class Inference:
                 return
             wanted = repr(arg.type)
         elif attr.allowed is not None and dtype not in attr.allowed:
-            wanted = one_of(attr.allowed)
+            wanted = one_of_allowed(attr)
         else:
             known, source = self.dtypes.setdefault(variable, (dtype, arg.param))
             if known == dtype:

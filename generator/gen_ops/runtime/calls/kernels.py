@@ -80,7 +80,10 @@ class Kernels(Backend):
 
 def _form(spec: OpSpec) -> object:
     """An op's inputs and attrs, less what a package may choose, such as defaults."""
-    inputs = [(a.name, a.type, a.count, a.variadic, a.optional) for a in spec.inputs]
+    inputs = [
+        (a.name, a.type, a.count, a.variadic, a.optional, a.nullable, a.scalars)
+        for a in spec.inputs
+    ]
     return tuple(inputs), frozenset((attr.name, attr.type) for attr in spec.attrs)
 
 

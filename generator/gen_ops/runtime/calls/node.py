@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from ..specs.attr_types import parse_attr_type
 from ..specs.dtypes import ANY
 from ..specs.ops import ArgSpec, OpSpec
 from ..specs.portable import Portable
@@ -63,7 +64,7 @@ class Node(Portable):
         if declared is None:
             known = ", ".join(self.spec.attr) or "none"
             raise ValueError(f"{self.op} has no attr {name!r}; its attrs: {known}")
-        if declared.type != type:
+        if declared.type != type and declared.type != _canonical(type):
             raise TypeError(
                 f"attr {name!r} of {self.op} is {declared.type}, not {type}"
             )
@@ -85,9 +86,12 @@ class Node(Portable):
             return dtype
         if arg.variadic:
             if self.output_count is None:
+                cure = "call it through NodeBuilder, with OutputCount"
+                if self.spec.takes_output_count:
+                    cure = "pass output_count"
                 raise TypeError(
                     f"{self.spec.function}(): nothing in this call fixes the length of "
-                    f"{arg.param}; pass output_count"
+                    f"{arg.param}; {cure}"
                 )
             return [ANY if arg.is_mixed else dtype] * self.output_count
         if arg.count is None:
@@ -99,24 +103,38 @@ class Node(Portable):
         return f"<Node {self.name!r}: {self.spec.key}>"
 
 
+def _canonical(attr_type: str) -> str | None:
+    try:
+        return str(parse_attr_type(attr_type))
+    except ValueError:
+        return None
+
+
 def flatten(args: Iterable[ArgSpec], entries: Iterable[Any]) -> Iterator[Any]:
     """Every tensor among a node's inputs or outputs."""
     for arg, entry in zip(args, entries):
-        if entry is not None:
-            yield from entry if arg.is_list else (entry,)
+        if entry is None:
+            continue
+        if not arg.is_list:
+            yield entry
+        elif arg.nullable:
+            yield from (item for item in entry if item is not None)
+        else:
+            yield from entry
 
 
 def map_tensors(
     function: Callable[[Any], Any], args: Iterable[ArgSpec], entries: Iterable[Any]
 ) -> tuple[Any, ...]:
     """A node's inputs or outputs, with `function` applied to each tensor."""
+
+    def apply(value: Any) -> Any:
+        return None if value is None else function(value)
+
+    pairs = zip(args, entries)
     return tuple(
         [
-            (
-                None
-                if entry is None
-                else list(map(function, entry)) if arg.is_list else function(entry)
-            )
-            for arg, entry in zip(args, entries)
+            list(map(apply, e)) if a.is_list and e is not None else apply(e)
+            for a, e in pairs
         ]
     )

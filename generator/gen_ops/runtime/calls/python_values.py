@@ -94,7 +94,12 @@ def choose(suggested: Guess, attr: AttrSpec, wish: str | None = None) -> str:
         ]
     if source == ANY and not preferred and attr.allowed is None:
         return ANY
-    for dtype in (*preferred, "float32" if source == ANY else source, *FAMILY):
+    for dtype in (
+        *preferred,
+        "float32" if source == ANY else source,
+        *FAMILY,
+        *(attr.allowed or ()),
+    ):
         if (attr.allowed is None or dtype in attr.allowed) and can_hold(dtype, source):
             return dtype
     return source

@@ -40,6 +40,11 @@ class Value:
         self._data = data
         self._is_written = False
 
+    @property
+    def _is_python(self) -> bool:
+        """Whether it stands for an output that is a Python value, not a tensor."""
+        return self.dtype.startswith("value(")
+
     def __array__(self, *args: object, **kwargs: object) -> NoReturn:
         raise TypeError(
             f"{self.name!r} is a Graph's value and holds no data; compute it with "
@@ -136,7 +141,9 @@ class Graph(Recording, Backend):
         )
 
     def dtype_of(self, value: Any) -> str | None:
-        return value.dtype if isinstance(value, Value) else None
+        if not isinstance(value, Value):
+            return None
+        return ANY if value._is_python else value.dtype
 
     def alias(self, tensor: Any) -> Any:
         return tensor  # a copy would be a value that no node made
@@ -144,17 +151,26 @@ class Graph(Recording, Backend):
     def convert(self, value: Any, dtype: str) -> Value:
         if isinstance(value, Value):
             return value
-        map_leaves(_refuse_nested, value, _never)
+        if _holds_value(value):
+            raise TypeError(
+                "a list of graph values is not one tensor; join them with an op"
+            )
         # A copy, because the caller may change a list or array before the graph runs.
         return Value(self, brief(value), dtype, data=copy.deepcopy(value))
 
     def execute(self, node: Node) -> Any:
-        for value in flatten(node.spec.inputs, node.inputs):
-            self._own(value, f"{node.spec.function}(): ")
-        dtypes = node.output_dtypes()
         for arg, entry in zip(node.spec.inputs, node.inputs):
-            for value in flatten([arg], [entry]) if arg.ref else ():
-                value._is_written = True
+            for value in flatten([arg], [entry]):
+                if type(value) not in arg.scalars:
+                    self._own(value, f"{node.spec.function}(): ")
+                    value._is_written |= arg.ref
+        for name, value in node.attrs.items():
+            if _holds_value(value):
+                raise TypeError(
+                    f"{node.spec.function}(): {node.spec.attr[name].param} is an attr, "
+                    "so it must be known now, and a Graph's value is not"
+                )
+        dtypes = node.output_dtypes()
         node.attrs, node._given = frozen_attrs(node), node.inputs
         prefix, device, node.control_inputs = self._scope
         node.device = node.device or device
@@ -216,15 +232,18 @@ def _never(item: object) -> bool:
     return False
 
 
-def _refuse_nested(item: object) -> None:
-    if isinstance(item, Value):
-        raise TypeError(
-            "a list of graph values is not one tensor; join them with an op"
-        )
+def _holds_value(item: object) -> bool:
+    if isinstance(item, (list, tuple)):
+        return any(map(_holds_value, item))
+    return isinstance(item, Value)
 
 
 class _GraphReplay(Replay):
-    def source(self, value: Value) -> Any:
+    def source(self, value: Any) -> Any:
+        if not isinstance(value, Value):  # one of an input's `scalars`
+            return value
+        if value._is_python:
+            return self.feeds[id(value)]
         if id(value) in self.feeds:
             data, subject = self.feeds[id(value)], f"the feed for {value.name!r}"
         else:  # a copy, which a result may alias without harm to the next run

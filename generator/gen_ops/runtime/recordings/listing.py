@@ -20,6 +20,12 @@ def brief(value: Any) -> str:
     return reprlib.repr(value)
 
 
+def is_shared(value: Any) -> bool:
+    """Whether Python may use this very object for unrelated values."""
+    kind = type(value)
+    return kind in (bool, str, bytes) or (kind is int and -5 <= value <= 256)
+
+
 def output_names(node: Node, count: int) -> list[str]:
     name = str(node.name)
     return [name] if count == 1 else [f"{name}:{index}" for index in range(count)]
@@ -58,7 +64,7 @@ def to_text(nodes: Sequence[Node], describe: Describe) -> str:
         if node.control_inputs:
             line += f" after {', '.join(str(c.name) for c in node.control_inputs)}"
         lines.append(line)
-        names.update((id(value), name) for value, name in _outputs(node))
+        names.update((id(v), name) for v, name in _outputs(node) if not is_shared(v))
     return "\n".join(lines)
 
 
@@ -86,5 +92,5 @@ def to_dot(nodes: Sequence[Node], describe: Describe) -> str:
             lines.append(f"  {vertices[id(value)]} -> {vertex};")
         for control in node.control_inputs:
             lines.append(f"  {vertices[id(control)]} -> {vertex} [style=dashed];")
-        vertices.update((id(value), vertex) for value, _ in _outputs(node))
+        vertices.update((id(v), vertex) for v, _ in _outputs(node) if not is_shared(v))
     return "\n".join([*lines, "}", ""])

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import copy
+import functools
 from collections import Counter
 from typing import Any
 
 from ..calls.node import Node
+from ..specs.attr_types import ObjectOf, leaves_of, parse_attr_type
 from . import listing
 
 _HOLD_DATA = ("tensor", "sparse_tensor", "type_proto")
@@ -32,10 +34,16 @@ class UniqueNames:
 
 def frozen_attrs(node: Node) -> dict[str, Any]:
     """The node's attrs, with a copy of any data that its owner could change later."""
-    held = [
-        a.name for a in node.spec.attrs if a.kind in _HOLD_DATA and a.name in node.attrs
-    ]
+    held = (name for name in node.attrs if _holds_data(node.spec.attr[name].type))
     return {**node.attrs, **{name: copy.deepcopy(node.attrs[name]) for name in held}}
+
+
+@functools.cache
+def _holds_data(attr_type: str) -> bool:
+    """An `object` is passed as it is, so a type that takes one is never copied."""
+    leaves = leaves_of(parse_attr_type(attr_type))
+    takes_objects = any(isinstance(leaf, ObjectOf) for leaf in leaves)
+    return not takes_objects and any(str(leaf) in _HOLD_DATA for leaf in leaves)
 
 
 class Recording:

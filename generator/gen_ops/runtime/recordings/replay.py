@@ -30,6 +30,29 @@ def writes(node: Node) -> bool:
     return any(arg.ref for arg in node.spec.inputs)
 
 
+def _paired(old: Node, outputs: Sequence[Any]) -> list[tuple[Any, Any]]:
+    """Each recorded output with its new value, which may be None if its type says so."""
+    pairs = []
+    for arg, before, after in zip(old.spec.outputs, old.outputs, outputs):
+        was, now = (
+            (entry or []) if arg.is_list else [entry] for entry in (before, after)
+        )
+        if len(was) != len(now):
+            raise ValueError(
+                f"{old.name} gave {len(was)} tensors when it was recorded, "
+                f"and now gives {len(now)}"
+            )
+        for first, second in zip(was, now):
+            if first is not None:
+                pairs.append((first, second))
+            elif second is not None:
+                raise ValueError(
+                    f"{old.name} gave None for {arg.param} when it was recorded, "
+                    "and now does not"
+                )
+    return pairs
+
+
 class Replay(abc.ABC):
     """One run. `feeds` are the replacements of recorded tensors, by id."""
 
@@ -48,7 +71,7 @@ class Replay(abc.ABC):
         """The recorded values that `source` would look up to make this one."""
         return ()
 
-    def check(self, old: Node, outputs: Sequence[Any]) -> None:
+    def check(self, old: Node, pairs: Sequence[tuple[Any, Any]]) -> None:
         """Refuses a node's new outputs if the recording cannot say where they go."""
 
     def lookup(self, value: Any) -> Any:
@@ -107,16 +130,10 @@ class Replay(abc.ABC):
         attrs = {name: old.attrs.get(name) for name in chosen}
         node = binder.bind(inputs, attrs, None, old.output_count, self.engine)
         node.device = old.device
-        recorded = list(flatten(spec.outputs, old.outputs))
-        after = list(flatten(spec.outputs, perform(node, target)))
-        if len(after) != len(recorded):
-            raise ValueError(
-                f"{old.name} gave {len(recorded)} tensors when it was recorded, "
-                f"and now gives {len(after)}"
-            )
-        self.check(old, after)
+        pairs = _paired(old, perform(node, target))
+        self.check(old, pairs)
         taken = set(map(id, flatten(spec.inputs, old.inputs))) if self.feeds else ()
-        for before, value in zip(recorded, after):
+        for before, value in pairs:
             # What an op hands back after writing to it is no longer what was fed.
             if id(before) not in self.feeds or id(before) in taken:
                 self._results[id(before)] = value

@@ -4,34 +4,22 @@ from __future__ import annotations
 
 import copy
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import Any
 
 from ..calls.backend import Backend
 from ..calls.context import active_backend
-from ..calls.conversion import convert_feed
 from ..calls.decompositions import expanding
 from ..calls.dispatch import Forwarder, engine_of
 from ..calls.lookup import find_backend
 from ..calls.node import Node, flatten, map_tensors
 from ..calls.python_values import guess
 from ..calls.results import pack, unpack
-from ..specs.dtypes import ANY, dtype_family, dtype_name
+from ..specs.dtypes import ANY
 from .listing import brief
 from .recording import Recording, frozen_attrs
-from .replay import Replay, map_leaves, writes
-
-_LITERALS = (bool, int, float, complex, str, bytes)
-"""Python shares these between unrelated uses, so identity does not follow them."""
-
-
-class _Origin(NamedTuple):
-    """Where a recorded value came from, if it is not the caller's own object."""
-
-    value: Any
-    given: Any
-    dtype: str | None = None
-    """None for a copy. Otherwise a decomposition got `given` as a tensor of this dtype."""
+from .replay import map_leaves, writes
+from .tape_replay import LITERALS, Origin, TapeReplay
 
 
 class Tape(Recording, Forwarder):
@@ -39,7 +27,7 @@ class Tape(Recording, Forwarder):
 
     def __init__(self) -> None:
         super().__init__()
-        self._origins: dict[int, _Origin] = {}
+        self._origins: dict[int, Origin] = {}
         self._seen: dict[int, Any] = {}
         """By id, every tensor that a call took or gave."""
         self._ambiguous: list[Node] = []
@@ -59,15 +47,25 @@ class Tape(Recording, Forwarder):
         self.nodes.append(record)
         if not spec.outputs:
             return outputs[0]
-        record.outputs = map_tensors(
-            lambda value: self._distinct(value, record, engine), spec.outputs, outputs
+        aliased = map_tensors(
+            lambda value: self._distinct(value, record, engine),
+            spec.outputs,
+            [
+                None if arg.is_value else entry
+                for arg, entry in zip(spec.outputs, outputs)
+            ],
         )
+        record.outputs = tuple(
+            value if arg.is_value else tensors
+            for arg, value, tensors in zip(spec.outputs, outputs, aliased)
+        )
+        self._seen.update((id(v), v) for v in flatten(spec.outputs, record.outputs))
         return pack(spec, record.outputs)
 
     def _kept(self, value: Any, engine: Backend) -> Any:
         """A copy of a Python value, which its owner may change; the tensors in it stay."""
         is_tensor = id(value) in self._seen or engine.dtype_of(value) is not None
-        if is_tensor or type(value) in _LITERALS:
+        if is_tensor or type(value) in LITERALS:
             return value
         if type(value) in (list, tuple):
             kept = type(value)([self._kept(item, engine) for item in value])
@@ -76,7 +74,7 @@ class Tape(Recording, Forwarder):
         else:
             return value
         if kept is not value:
-            self._origins[id(kept)] = _Origin(kept, value)
+            self._origins[id(kept)] = Origin(kept, value)
         return kept
 
     def _note_conversions(self) -> None:
@@ -86,7 +84,7 @@ class Tape(Recording, Forwarder):
             for tensor, given in pairs:
                 if tensor is not given and id(tensor) not in self._origins:
                     dtype = engine.dtype_of(tensor) or ANY
-                    origin = _Origin(tensor, self._kept(given, engine), dtype)
+                    origin = Origin(tensor, self._kept(given, engine), dtype)
                     self._origins[id(tensor)] = origin
 
     def _distinct(self, output: Any, record: Node, engine: Backend) -> Any:
@@ -120,7 +118,7 @@ class Tape(Recording, Forwarder):
         need are left out, unless they are stateful, write to an input or have no output.
         """
         runner = active_backend() if backend is None else find_backend(backend)
-        unfed = _TapeReplay(self, {}, runner)
+        unfed = TapeReplay(self._origins, {}, runner)
         uses = Counter(key for node in self.nodes for key in unfed.operands(node))
         copies: dict[int, list[int]] = {}
         for key, origin in self._origins.items():
@@ -151,8 +149,11 @@ class Tape(Recording, Forwarder):
         effects = (
             n for n in self.nodes if n.spec.stateful or writes(n) or not n.outputs
         )
-        wanted = {*kept, *map(id, effects), *map(id, self._ambiguous if new else ())}
-        run = _TapeReplay(self, new, runner)
+        run = TapeReplay(self._origins, new, runner)
+        wanted = {*kept, *map(id, effects)}
+        if new:
+            doubtful = run.find_doubts(self.nodes, set(self._ambiguous), kept)
+            wanted.update(map(id, (*doubtful, *self._ambiguous)))
         run.run(run.needed(self.nodes, wanted), kept)
         return map_leaves(run.lookup, outputs, is_known)
 
@@ -168,64 +169,3 @@ def _pairs(feeds: Any) -> list[Any]:
     if not all(isinstance(pair, (tuple, list)) and len(pair) == 2 for pair in pairs):
         raise TypeError("feeds must be a list of pairs, as in [(old, new)]")
     return pairs
-
-
-class _TapeReplay(Replay):
-    def __init__(
-        self, tape: Tape, feeds: dict[int, Any], backend: Backend | None
-    ) -> None:
-        super().__init__(feeds, backend)
-        self._tape = tape
-        self._doubtful: set[Node] = set()
-        """The ambiguous nodes whose output, or its twin, a later call took."""
-        ambiguous, later = set(tape._ambiguous if feeds else ()), set[int]()
-        for node in reversed(tape.nodes) if ambiguous else ():
-            outputs = map(id, flatten(node.spec.outputs, node.outputs))
-            if node in ambiguous and not later.isdisjoint(outputs):
-                self._doubtful.add(node)
-            later.update(self.operands(node))
-
-    def parts(self, value: Any) -> Iterable[Any]:
-        origin = self._tape._origins.get(id(value))
-        if origin is None:
-            return ()
-        if origin.dtype is not None:
-            return (origin.given,)
-        is_list = type(value) in (list, tuple)
-        return (
-            [item for item in value if type(item) not in _LITERALS] if is_list else ()
-        )
-
-    def source(self, value: Any) -> Any:
-        if id(value) in self.feeds:
-            return self._fed(value, self.feeds[id(value)])
-        origin = self._tape._origins.get(id(value))
-        if origin is None:
-            return value
-        if origin.dtype is not None:
-            given = self.lookup(origin.given)
-            return convert_feed(given, origin.dtype, self.engine, "a feed")
-        if type(value) in (list, tuple):
-            items = [v if type(v) in _LITERALS else self.lookup(v) for v in value]
-            return type(value)(items)
-        return copy.deepcopy(value)  # an op may return it, or write to it
-
-    def _fed(self, old: Any, new: Any) -> Any:
-        """Python numbers are as wide as the tensor that they replace."""
-        dtype, own = dtype_name(getattr(old, "dtype", None)), guess(new)
-        if dtype is None or own.firm or dtype_family(dtype) != dtype_family(own.dtype):
-            return new
-        return convert_feed(new, dtype, self.engine, f"the feed for {brief(old)}")
-
-    def check(self, old: Node, outputs: Sequence[Any]) -> None:
-        if old not in self._doubtful:
-            return
-        for before, now in zip(flatten(old.spec.outputs, old.outputs), outputs):
-            other = self.lookup(before)
-            if now is not other and not (
-                type(now) in _LITERALS and repr(now) == repr(other)
-            ):
-                raise ValueError(
-                    f"{old.name} gave {brief(before)}, which was also another value on the "
-                    "tape, so later calls may have used either; record with tensors"
-                )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container, Iterable, Sequence
 from typing import Protocol, TypeAlias
 
 ANY = "any"
@@ -32,6 +33,19 @@ def _integer_range(name: str) -> tuple[int, int]:
 
 INTEGER_RANGES = {name: _integer_range(name) for name in _FAMILIES["int"].split()}
 
+_SIGNED = tuple(name for name in FAMILY if name.startswith("int"))
+_UNSIGNED = tuple(name for name in FAMILY if name.startswith("uint"))
+_FLOATING, _COMPLEX = (tuple(_FAMILIES[key].split()) for key in ("float", "complex"))
+GROUPS = {
+    "numeric": _SIGNED + _UNSIGNED + _FLOATING + _COMPLEX,
+    "integer": _SIGNED + _UNSIGNED,
+    "signed": _SIGNED,
+    "unsigned": _UNSIGNED,
+    "floating": _FLOATING,
+    "complex": _COMPLEX,
+}
+"""Words for several dtypes in an `allowed` list. Quantized dtypes are in none."""
+
 SPELLINGS = {
     **{name: name for name in FAMILY},
     **{name.replace("_", ""): name for name in FAMILY},
@@ -46,7 +60,7 @@ SPELLINGS = {
 
 _PYTHON_TYPES: dict[object, str] = {int: "int32", complex: "complex128", str: "string"}
 _CONTAINER = re.compile(
-    r"(tensor|seq|optional|sparse_tensor|map)\s*\((.*)\)", re.DOTALL
+    r"(tensor|seq|optional|sparse_tensor|map)\s*\((.*)\)", re.DOTALL | re.IGNORECASE
 )
 _MAX_NESTING = 8
 
@@ -59,24 +73,46 @@ class _Named(Protocol):
 DTypeLike: TypeAlias = str | type | _Named
 
 
-def parse_dtype(text: str) -> str | None:
+_own_dtypes: set[str] = set()
+
+
+def declare_own(names: Iterable[str]) -> None:
+    """Adds a package's own dtypes, which a tensor's dtype object may then be named after."""
+    _own_dtypes.update(names)
+
+
+def is_own(name: str) -> bool:
+    return name in _own_dtypes
+
+
+def with_groups(dtypes: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The groups that some dtypes fill, and the dtypes that are left over."""
+    groups, rest = [], list(dtypes)
+    for group, members in GROUPS.items():
+        # The two complex dtypes are as quickly named as their group.
+        if 2 < len(members) <= len(rest) and set(members) <= set(rest):
+            groups.append(group)
+            rest = [name for name in rest if name not in members]
+    return groups, rest
+
+
+def parse_dtype(text: str, own: Container[str] = ()) -> str | None:
     """The canonical form of `DT_HALF` or `seq(tensor(float))`; None if it is no dtype."""
-    if text in FAMILY:
-        return text
+    if text in FAMILY or text.strip() in own:
+        return text.strip()
     if text.count("(") > _MAX_NESTING:
         return None
-    text = text.strip().lower()
-    match = _CONTAINER.fullmatch(text)
+    match = _CONTAINER.fullmatch(text.strip())
     if match is None:
-        return SPELLINGS.get(text.removeprefix("dt_"))
-    container, inside = match.groups()
+        return SPELLINGS.get(text.strip().lower().removeprefix("dt_"))
+    container, inside = match[1].lower(), match[2]
     if container == "map":
         key, _, rest = inside.partition(",")
-        key_type, value_type = parse_dtype(key), parse_dtype(rest)
+        key_type, value_type = parse_dtype(key), parse_dtype(rest, own)
         valid = key_type in FAMILY and value_type
         return f"map({key_type}, {value_type})" if valid else None
-    element = parse_dtype(inside)
-    if element is None or (container.endswith("tensor") and element not in FAMILY):
+    element = parse_dtype(inside, own)
+    if element is None or (container.endswith("tensor") and "(" in element):
         return None
     return element if container == "tensor" else f"{container}({element})"
 
@@ -84,14 +120,14 @@ def parse_dtype(text: str) -> str | None:
 def dtype_name(dtype: object) -> str | None:
     """The name of a dtype given as text, a scalar type or an engine's dtype object."""
     if isinstance(dtype, str):
-        return parse_dtype(dtype)
+        return parse_dtype(dtype, _own_dtypes)
     if isinstance(dtype, type):
-        return _PYTHON_TYPES.get(dtype) or parse_dtype(dtype.__name__)
+        return _PYTHON_TYPES.get(dtype) or parse_dtype(dtype.__name__, _own_dtypes)
     # Array libraries name text dtypes by their width, but mark them with a kind code.
     if getattr(dtype, "kind", None) in ("U", "S", "T", "O"):
         return "string"
     name = getattr(dtype, "name", None)
-    return parse_dtype(name) if isinstance(name, str) else None
+    return parse_dtype(name, _own_dtypes) if isinstance(name, str) else None
 
 
 def dtype_family(dtype: str) -> str | None:
@@ -103,6 +139,8 @@ def can_hold(dtype: str, source: str) -> bool:
     """Whether values of `source` convert to `dtype` without changing what they are."""
     if source in (dtype, ANY) or dtype == ANY:
         return True
+    if is_own(dtype):  # only its engine knows
+        return source in FAMILY
     numbers = ("int", "float", "complex")
     have, want = FAMILY.get(source), FAMILY.get(dtype)
     return have in numbers and want in numbers[numbers.index(have) :]

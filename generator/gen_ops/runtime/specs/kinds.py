@@ -85,6 +85,28 @@ def _float(value: Any) -> float:
     return float(value)
 
 
+def _complex(value: Any) -> complex:
+    if _is_bool(value) or not isinstance(value, numbers.Complex):
+        raise TypeError
+    return complex(value)
+
+
+def _number(value: Any) -> Any:
+    """An array library's scalar becomes the Python number of its sort."""
+    if type(value) in (bool, int, float, complex):
+        return value
+    if _is_bool(value):
+        return bool(value)
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    return float(value) if isinstance(value, numbers.Real) else _complex(value)
+
+
+def _none(value: Any) -> None:
+    if value is not None:
+        raise TypeError
+
+
 def _bool(value: Any) -> bool:
     if not _is_bool(value):
         raise TypeError
@@ -126,6 +148,10 @@ _TABLE = (
     Kind("int", "an int", _int, "{int}", "integer", True, int),
     Kind("float", "a float", _float, "{float}", "number", True, float),
     Kind("bool", "a bool", _bool, "{bool}", "flag", False, bool),
+    Kind(
+        "complex", "a complex number", _complex, "{complex}", "complex", False, complex
+    ),
+    Kind("number", "a number", _number, "{int} | {float} | {complex}", "any number"),
     Kind("type", "a dtype", _type, "{DTypeLike}", "dtype", True),
     Kind("shape", "a shape", _shape, "{ShapeLike}", "shape"),
     Kind("tensor", "a tensor", _data, "{TensorLike} | {TensorValue}", "tensor"),
@@ -134,3 +160,5 @@ _TABLE = (
     Kind("type_proto", "a type description", _data, "{object}"),
 )
 KINDS = {kind.name: kind for kind in _TABLE}
+NONE = Kind("none", "None", _none, "None", "null", False, type(None))
+"""Not in the table, as it stands only in a union."""

@@ -6,16 +6,18 @@ first use.
 
 from __future__ import annotations
 
+import builtins
 import enum
 import importlib
 import inspect
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from .attr_types import ListOf, kind_of, parse_attr_type
+from .attr_types import ListOf, gives_dtypes, kind_name, members_of, parse_attr_type
+from .dtypes import GROUPS, declare_own
 from .portable import Portable
 
 if TYPE_CHECKING:
@@ -34,9 +36,10 @@ NO_DEFAULT = _Missing.NO_DEFAULT
 """None cannot mean this, because it is the shape of unknown rank."""
 
 
-def op_key(name: str, domain: str) -> str:
-    """What identifies an op: its name, qualified outside the default domain."""
-    return f"{domain}::{name}" if domain else name
+def op_key(name: str, domain: str, overload: str = "") -> str:
+    """What identifies an op, as `aten::add.Tensor` or just `Relu`."""
+    key = f"{domain}::{name}" if domain else name
+    return f"{key}.{overload}" if overload else key
 
 
 class Package(Portable):
@@ -45,8 +48,15 @@ class Package(Portable):
     _portable_name = "gen_ops.Package"
 
     def __init__(
-        self, file: str, *, backend: str | None = None, libraries: Sequence[str] = ()
+        self,
+        file: str,
+        *,
+        backend: str | None = None,
+        libraries: Sequence[str] = (),
+        dtypes: Sequence[str] = (),
     ) -> None:
+        declare_own(dtypes)
+        self.dtypes = tuple(dtypes)
         self.folder = os.path.dirname(file)
         self.backend = backend
         self.libraries = tuple(os.path.join(self.folder, path) for path in libraries)
@@ -63,7 +73,17 @@ def _package_of(module: str) -> Any:
     return importlib.import_module(module)._PACKAGE
 
 
-class ArgSpec(Portable):
+class _Member(Portable):
+    __slots__ = ("_extra",)
+    _extra: Mapping[str, Any] | None
+
+    @property
+    def extra(self) -> Mapping[str, Any]:
+        """The definition's `x-` keys."""
+        return self._extra or {}
+
+
+class ArgSpec(_Member):
     """An input or output. `name` is the engine's and `param` is Python's."""
 
     _portable_name = "gen_ops.ArgSpec"
@@ -71,10 +91,13 @@ class ArgSpec(Portable):
         "count",
         "is_list",
         "is_mixed",
+        "is_value",
         "name",
+        "nullable",
         "optional",
         "param",
         "ref",
+        "scalars",
         "type",
         "variadic",
     )
@@ -90,6 +113,10 @@ class ArgSpec(Portable):
         variadic: bool = False,
         optional: bool = False,
         ref: bool = False,
+        nullable: bool = False,
+        scalars: tuple[builtins.type, ...] = (),
+        value: bool = False,
+        extra: Mapping[str, Any] | None = None,
     ) -> None:
         self.name = name
         self.type = type
@@ -99,13 +126,17 @@ class ArgSpec(Portable):
         self.variadic = variadic
         self.optional = optional
         self.ref = ref
+        self.nullable = nullable
+        self.scalars = scalars
+        self.is_value = value
+        self._extra = extra
         self.is_list = mixed or variadic or count is not None
 
     def __repr__(self) -> str:
         return f"<ArgSpec {self.name}: {self.type}{' list' * self.is_list}>"
 
 
-class AttrSpec(Portable):
+class AttrSpec(_Member):
     """An attr. `type` is as declared: `list(int)` has `kind` `int` and `is_list`."""
 
     _portable_name = "gen_ops.AttrSpec"
@@ -121,7 +152,15 @@ class AttrSpec(Portable):
         allowed: tuple[Any, ...] | None = None,
         minimum: int | None = None,
         optional: bool = False,
+        groups: tuple[str, ...] = (),
+        extra: Mapping[str, Any] | None = None,
     ) -> None:
+        if groups:
+            allowed = (
+                *(name for group in groups for name in GROUPS[group]),
+                *(allowed or ()),
+            )
+        self._extra = extra
         self.name = name
         self.type = type
         self.param = param or name
@@ -132,11 +171,16 @@ class AttrSpec(Portable):
 
     @property
     def kind(self) -> str:
-        return kind_of(parse_attr_type(self.type)).name
+        return kind_name(parse_attr_type(self.type))
 
     @property
     def is_list(self) -> bool:
         return isinstance(parse_attr_type(self.type), ListOf)
+
+    @property
+    def members(self) -> tuple[str, ...]:
+        """The types that make up a union; for any other type, that one."""
+        return tuple(map(str, members_of(parse_attr_type(self.type))))
 
     @property
     def has_default(self) -> bool:
@@ -165,6 +209,10 @@ class OpSpec(Portable, Generic[Result]):
         stateful: bool = False,
         result: Callable[..., Result] | None = None,
         alias: bool = False,
+        overload: str = "",
+        order: tuple[str, ...] | None = None,
+        output_count: bool = True,
+        extra: Mapping[str, Any] | None = None,
     ) -> None:
         self.name = name
         self.function = function or name
@@ -177,10 +225,20 @@ class OpSpec(Portable, Generic[Result]):
         self.stateful = stateful
         self.result = result
         self.is_alias = alias
+        self.overload = overload
+        self.order = order
+        """The engine's order across inputs and attrs, with `*` before its keywords."""
+        self.extra = extra or {}
+        self._output_count = output_count
+
+    @property
+    def takes_output_count(self) -> bool:
+        """Whether the wrapper has that parameter."""
+        return self._output_count and any(arg.variadic for arg in self.outputs)
 
     @cached_property
     def key(self) -> str:
-        return op_key(self.name, self.domain)
+        return op_key(self.name, self.domain, self.overload)
 
     @cached_property
     def attr(self) -> dict[str, AttrSpec]:
@@ -194,9 +252,17 @@ class OpSpec(Portable, Generic[Result]):
         return frozenset(types | {arg.count for arg in self.inputs if arg.count})
 
     @cached_property
+    def has_scalars(self) -> bool:
+        return any(arg.scalars for arg in self.inputs)
+
+    @cached_property
     def type_attrs(self) -> dict[str, AttrSpec]:
         """The attrs that give dtypes. Any other may share its name with a dtype."""
-        return {attr.name: attr for attr in self.attrs if attr.kind == "type"}
+        return {
+            attr.name: attr
+            for attr in self.attrs
+            if gives_dtypes(parse_attr_type(attr.type))
+        }
 
     def __deepcopy__(self, memo: object) -> OpSpec[Result]:
         return self

@@ -1,0 +1,65 @@
+"""Whether what a function returns is still what its callers expect."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..languages.python import names
+from ..languages.python.api import Api
+from ..languages.python.entries import Entry
+from ..languages.python.modules import definition_of
+from ..model import Arg, Op
+from .changes import CALLERS, Change, is_narrower_value
+
+
+def _result_class(entry: Entry, api: Api) -> str:
+    home = definition_of(entry, api)
+    return f"{home.module}.{names.result_name(home.written, home.hidden)}"
+
+
+def result_changes(old: Entry, new: Entry, old_api: Api, api: Api) -> Iterator[Change]:
+    place = new.op.place("outputs")
+    for was, now in zip(old.op.outputs, new.op.outputs):
+        if old.signature.fields[was.name] != new.signature.fields[now.name]:
+            place = now.place("rename_to")
+    if form_of(old) != form_of(new):
+        message = f"the result changed from {form_of(old)} to {form_of(new)}"
+        yield Change(old.op.key, CALLERS, message, place, ("result",))
+        return
+    yield from _output_changes(old, new)
+    if len(old.op.outputs) > 1 and old.path == new.path:
+        before = _result_class(old, old_api)
+        after = [_result_class(entry, api) for entry in api.ops[new.op.key]]
+        if before not in after:
+            message = f"the result's class {before} renamed to {after[0]}"
+            yield Change(old.op.key, CALLERS, message, new.place, ("result",))
+
+
+def form_of(entry: Entry) -> str:
+    op, fields = entry.op, entry.signature.fields
+    if len(op.outputs) > 1:
+        forms = {fields[arg.name]: _output_form(op, arg) for arg in op.outputs}
+        parts = (
+            name + f": {form}" * (form != "a tensor") for name, form in forms.items()
+        )
+        return f"({', '.join(parts)})"
+    return _output_form(op, op.outputs[0]) if op.outputs else "nothing"
+
+
+def _output_form(op: Op, arg: Arg) -> str:
+    return (
+        "a Python value"
+        if arg.is_value
+        else "a list" if op.is_list(arg) else "a tensor"
+    )
+
+
+def _output_changes(old: Entry, new: Entry) -> Iterator[Change]:
+    """For results of one form: whether an output may now be something it was not."""
+    for was, now in zip(old.op.outputs, new.op.outputs):
+        is_wider = was.is_value and not is_narrower_value(was, now)
+        if is_wider or (now.nullable and not was.nullable):
+            message = f"the result {now.name} changed from {was.type} to {now.type}"
+            yield Change(
+                old.op.key, CALLERS, message, now.place("type"), (now.name, "type")
+            )

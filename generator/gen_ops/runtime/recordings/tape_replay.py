@@ -1,0 +1,124 @@
+"""Runs a tape's calls again, following each value to where it came from."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ..calls.backend import Backend
+from ..calls.conversion import convert_feed
+from ..calls.node import Node, flatten
+from ..calls.python_values import guess
+from ..specs.dtypes import dtype_family, dtype_name
+from .listing import brief, is_shared
+from .replay import Replay
+
+LITERALS = (bool, int, float, complex, str, bytes)
+"""Python shares these between unrelated uses, so identity does not follow them."""
+
+
+class Origin(NamedTuple):
+    """Where a recorded value came from, if it is not the caller's own object."""
+
+    value: Any
+    given: Any
+    dtype: str | None = None
+    """None for a copy. Otherwise a decomposition got `given` as a tensor of this dtype."""
+
+
+class TapeReplay(Replay):
+    def __init__(
+        self,
+        origins: Mapping[int, Origin],
+        feeds: Mapping[int, Any],
+        backend: Backend | None,
+    ) -> None:
+        super().__init__(feeds, backend)
+        self._origins = origins
+        self._doubts: dict[Node, dict[int, str]] = {}
+        """By node and id, outputs that must come out as before, and why."""
+
+    def find_doubts(
+        self, nodes: Sequence[Node], ambiguous: set[Node], kept: set[int]
+    ) -> Iterable[Node]:
+        """The nodes whose outputs the tape could not follow into later calls."""
+        taken: set[int] = set()
+        in_attrs: set[int] = set()
+        given_later: set[int] = set()
+        for node in reversed(nodes):
+            for arg, entry in zip(node.spec.outputs, node.outputs):
+                for output in flatten([arg], [entry]):
+                    key, parts = id(output), set(map(id, _within(output)))
+                    is_twin = node in ambiguous or (arg.is_value and is_shared(output))
+                    if arg.is_value and not parts.isdisjoint(in_attrs):
+                        self._doubt(node, key, "a later call may have taken as an attr")
+                    elif (is_twin and key in taken) or (
+                        arg.is_value and not (parts - {key}).isdisjoint(taken)
+                    ):
+                        self._doubt(node, key, "later calls may or may not have meant")
+                    elif arg.is_value and key in kept and key in given_later:
+                        self._doubt(node, key, "a later call gave too")
+                    given_later.add(key)
+            taken.update(self.operands(node))
+            for name, value in node.attrs.items():
+                if (
+                    name not in node.spec.inferred
+                    and value is not node.spec.attr[name].default
+                ):
+                    in_attrs.update(map(id, _within(value)))
+        return self._doubts
+
+    def _doubt(self, node: Node, key: int, why: str) -> None:
+        self._doubts.setdefault(node, {})[key] = why
+
+    def check(self, old: Node, pairs: Sequence[tuple[Any, Any]]) -> None:
+        doubts = self._doubts.get(old, {})
+        for before, now in pairs:
+            if id(before) in doubts and not _is_same(now, self.lookup(before)):
+                raise ValueError(
+                    f"{old.name} now gives {brief(now)} in place of {brief(before)}, which "
+                    f"{doubts[id(before)]}; record a new tape for these inputs"
+                )
+
+    def parts(self, value: Any) -> Iterable[Any]:
+        origin = self._origins.get(id(value))
+        if origin is None:
+            return ()
+        if origin.dtype is not None:
+            return (origin.given,)
+        is_list = type(value) in (list, tuple)
+        return [item for item in value if type(item) not in LITERALS] if is_list else ()
+
+    def source(self, value: Any) -> Any:
+        if id(value) in self.feeds:
+            return self._fed(value, self.feeds[id(value)])
+        origin = self._origins.get(id(value))
+        if origin is None:
+            return value
+        if origin.dtype is not None:
+            given = self.lookup(origin.given)
+            return convert_feed(given, origin.dtype, self.engine, "a feed")
+        if type(value) in (list, tuple):
+            items = [v if type(v) in LITERALS else self.lookup(v) for v in value]
+            return type(value)(items)
+        return copy.deepcopy(value)  # an op may return it, or write to it
+
+    def _fed(self, old: Any, new: Any) -> Any:
+        """Python numbers are as wide as the tensor that they replace."""
+        dtype, own = dtype_name(getattr(old, "dtype", None)), guess(new)
+        if dtype is None or own.firm or dtype_family(dtype) != dtype_family(own.dtype):
+            return new
+        return convert_feed(new, dtype, self.engine, f"the feed for {brief(old)}")
+
+
+def _within(value: Any) -> Iterator[Any]:
+    yield value
+    if type(value) in (list, tuple):
+        for item in value:
+            yield from _within(item)
+
+
+def _is_same(first: Any, second: Any) -> bool:
+    is_plain = all(type(part) in (*LITERALS, list, tuple) for part in _within(first))
+    return first is second or (is_plain and repr(first) == repr(second))
