@@ -13,6 +13,7 @@ ENDINGS = {
     "draw_graph.py": " -> n3;\n}\n",
     "onnx_transformer": "onnxruntime agrees with NumPy on (2, 5, 16)\n",
     "onnx_custom_domain": "['ScaledTanh'] [0. 2.]\n['Tanh', 'Mul'] [0. 2.]\n",
+    "array_api": "Tensor(8.0)\nTensor([2.0, -1.0, -1.5])\nTensor([1, 2])\n",
     "own_backend": "Interval(low=-4.0, high=-2.0)\n",
     "custom_templates": "calling relu\n[0. 2.]\n",
 }
