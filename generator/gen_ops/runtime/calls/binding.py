@@ -9,9 +9,11 @@ from typing import Any
 from ..specs.ops import OpSpec
 from .backend import Backend
 from .checks import UNSET, attr_check, must_be
-from .inference import Inference
+from .conversion import convert_input
+from .inference import Conversion, Inference, engines_with_wishes
 from .lookup import loaded_package_backend
 from .node import Node
+from .python_values import guess
 
 _MAX_REMEMBERED = 256
 
@@ -28,7 +30,7 @@ class Binder:
         self._has_optional_attrs = any(attr.optional for attr in self.settable)
         # A variable that is given for a resource is converted, whatever its dtype.
         self._may_remember = all(arg.type != "resource" for arg in spec.inputs)
-        self._implied: dict[object, dict[str, Any]] = {}
+        self._implied: dict[object, tuple[dict[str, Any], list[Conversion]]] = {}
 
     def bind(
         self,
@@ -46,13 +48,16 @@ class Binder:
         checked = self._checked(attrs, backend) if attrs else attrs
         is_usual = self._may_remember and attrs.keys() == self._settable_names
         dtypes = self._dtypes(inputs, backend) if is_usual else None
-        implied = self._implied.get(dtypes)
-        if implied is not None:
+        remembered = self._implied.get(dtypes)
+        if remembered is not None:
+            implied, conversions = remembered
             final = implied | checked
             if self._has_optional_attrs:
                 final = {k: value for k, value in final.items() if value is not UNSET}
-            given = self._copied(inputs)
-            return Node(spec, name, self._copied(inputs), final, output_count, given)
+            given, tensors = self._copied(inputs), self._copied(inputs)
+            if conversions:
+                tensors = self._converted(tensors, conversions, backend)
+            return Node(spec, name, tensors, final, output_count, given)
 
         values = list(inputs)
         inference = Inference(spec, checked, backend)
@@ -60,25 +65,30 @@ class Binder:
         final = inference.final_attrs()
         if dtypes is not None and len(self._implied) < _MAX_REMEMBERED:
             # With a place for each settable attr, so that they stay in the engine's order.
-            self._implied[dtypes] = {
+            implied = {
                 key: None if key in checked else final[key]
                 for key in spec.attr
                 if key in checked or key in final
             }
+            self._implied[dtypes] = implied, inference.conversions
         given = self._copied(inputs)
         node = Node(spec, name, tuple(values), final, output_count, given)
         node._set_by_hand = tuple(spec.inferred.intersection(attrs))
         return node
 
     def _dtypes(self, inputs: Sequence[Any], backend: Backend) -> object:
-        """All that inference would look at in the inputs; None unless all are tensors."""
+        """All that inference would look at in the inputs; None if it would need more."""
         dtypes: list[object] = []
         for arg, value in zip(self.spec.inputs, inputs):
             dtype: object
             if value is None:
                 dtype = False
             elif not arg.is_list:
-                dtype = type(value) in arg.scalars or backend.dtype_of(value)
+                dtype = (
+                    type(value) in arg.scalars
+                    or backend.dtype_of(value)
+                    or self._kind_of_number(value, backend)
+                )
             elif type(value) is list or type(value) is tuple:
                 items = tuple(
                     [
@@ -94,6 +104,21 @@ class Binder:
                 return None
             dtypes.append(dtype)
         return tuple(dtypes)
+
+    def _kind_of_number(self, value: Any, backend: Backend) -> object:
+        if type(value) not in (int, float) or engines_with_wishes(self.spec, backend):
+            return None
+        return guess(value)
+
+    def _converted(
+        self, inputs: Sequence[Any], conversions: list[Conversion], backend: Backend
+    ) -> tuple[Any, ...]:
+        spec, values = self.spec, list(inputs)
+        for at, dtype in conversions:
+            values[at] = convert_input(
+                spec, spec.inputs[at], values[at], dtype, backend
+            )
+        return tuple(values)
 
     def _copied(self, inputs: Sequence[Any]) -> tuple[Any, ...]:
         if not self._has_lists:

@@ -18,6 +18,19 @@ from .ranges import fits
 _Variable = tuple[str, int | None]
 # An input, the list that holds one of its tensors, the position there, its variable.
 _Slot = tuple[ArgSpec, list[Any], int, _Variable]
+# The position of an input that is not a list, and the dtype that it was converted to.
+Conversion = tuple[int, str]
+
+
+def engines_with_wishes(spec: OpSpec, backend: Backend) -> list[Backend]:
+    """Those that have a say in the dtype of a Python value."""
+    # The package's engine too, since a Graph may be recording calls that are for it.
+    return [
+        engine
+        for engine in (backend, loaded_package_backend(spec))
+        if engine is not None
+        and type(engine).preferred_dtype is not Backend.preferred_dtype
+    ]
 
 
 class Inference:
@@ -30,6 +43,7 @@ class Inference:
         self.lengths: dict[str, tuple[int, str]] = {}
         self.dtypes: dict[_Variable, tuple[str, str]] = {}
         self.of_inputs: dict[str, str] = {}
+        self.conversions: list[Conversion] = []
         for name in spec.inferred.intersection(attrs):
             self._set_by_hand(name, attrs[name])
 
@@ -144,6 +158,8 @@ class Inference:
             if not can_hold(dtype, own.dtype):
                 raise TypeError(must_be(self.spec, arg.param, f"{dtype} data", value))
             holder[index] = self._convert(arg, value, dtype)
+            if not arg.is_list:
+                self.conversions.append((index, dtype))
 
     def _untyped(self, arg: ArgSpec, value: Any, own: Guess) -> str:
         wish = None if own.firm else self._preferred(arg, value)
@@ -151,8 +167,7 @@ class Inference:
 
     def _preferred(self, arg: ArgSpec, value: Any) -> str | None:
         attrs = {name: v for name, v in self.attrs.items() if v is not UNSET}
-        # The package's engine too, since a Graph may be recording calls that are for it.
-        engines = filter(None, (self.backend, loaded_package_backend(self.spec)))
+        engines = engines_with_wishes(self.spec, self.backend)
         wishes = (
             e.preferred_dtype(self.spec, arg, self.of_inputs, attrs) for e in engines
         )
