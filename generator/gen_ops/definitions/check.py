@@ -72,6 +72,8 @@ def _check_type(op: Op, arg: Arg, dtypes: tuple[str, ...], problems: Problems) -
             near = (
                 "; a list has the type of its items, and a 'count' or 'variadic: true'"
             )
+        elif word.lower().startswith("value("):
+            near = "; the whole type goes in the brackets, as in value(int | none)"
         elif word.lower() == "tensor":
             near = f"; for a tensor of any dtype, write {ANY!r}"
         elif word.lower() in GROUPS or "|" in word:

@@ -56,6 +56,15 @@ class Value:
             f"{self.name!r} has no data yet for Python's `if`; use an If op"
         )
 
+    def __eq__(self, other: object) -> bool:
+        if self._is_python and isinstance(
+            other, (int, float, complex, str, list, tuple)
+        ):
+            raise TypeError(f"{self.name!r} has no data yet to compare with {other!r}")
+        return True if self is other else NotImplemented
+
+    __hash__ = object.__hash__
+
     def __repr__(self) -> str:
         return f"<Value {self.name!r}: {self.dtype}>"
 

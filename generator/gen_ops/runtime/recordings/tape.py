@@ -145,7 +145,9 @@ class Tape(Recording, Forwarder):
             )
 
         kept: set[int] = set()
-        map_leaves(lambda value: kept.add(identify(value)), outputs, is_known)
+        map_leaves(
+            lambda v: v if v is None else kept.add(identify(v)), outputs, is_known
+        )
         effects = (
             n for n in self.nodes if n.spec.stateful or writes(n) or not n.outputs
         )

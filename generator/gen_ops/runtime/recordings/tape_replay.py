@@ -44,29 +44,24 @@ class TapeReplay(Replay):
     ) -> Iterable[Node]:
         """The nodes whose outputs the tape could not follow into later calls."""
         taken: set[int] = set()
-        in_attrs: set[int] = set()
         given_later: set[int] = set()
+        followed = {id(v) for node in nodes for v in _python_outputs(node)}
+        may_be_derived = False
         for node in reversed(nodes):
             for arg, entry in zip(node.spec.outputs, node.outputs):
                 for output in flatten([arg], [entry]):
-                    key, parts = id(output), set(map(id, _within(output)))
+                    key = id(output)
                     is_twin = node in ambiguous or (arg.is_value and is_shared(output))
-                    if arg.is_value and not parts.isdisjoint(in_attrs):
-                        self._doubt(node, key, "a later call may have taken as an attr")
-                    elif (is_twin and key in taken) or (
-                        arg.is_value and not (parts - {key}).isdisjoint(taken)
-                    ):
+                    if is_twin and key in taken:
                         self._doubt(node, key, "later calls may or may not have meant")
+                    elif arg.is_value and may_be_derived:
+                        self._doubt(node, key, "a later call's arguments may depend on")
                     elif arg.is_value and key in kept and key in given_later:
                         self._doubt(node, key, "a later call gave too")
                     given_later.add(key)
             taken.update(self.operands(node))
-            for name, value in node.attrs.items():
-                if (
-                    name not in node.spec.inferred
-                    and value is not node.spec.attr[name].default
-                ):
-                    in_attrs.update(map(id, _within(value)))
+            if followed and not may_be_derived:
+                may_be_derived = _takes_python_values(node, followed)
         return self._doubts
 
     def _doubt(self, node: Node, key: int, why: str) -> None:
@@ -110,6 +105,25 @@ class TapeReplay(Replay):
         if dtype is None or own.firm or dtype_family(dtype) != dtype_family(own.dtype):
             return new
         return convert_feed(new, dtype, self.engine, f"the feed for {brief(old)}")
+
+
+def _python_outputs(node: Node) -> Iterator[Any]:
+    pairs = zip(node.spec.outputs, node.outputs)
+    return (output for arg, output in pairs if arg.is_value)
+
+
+def _takes_python_values(node: Node, followed: set[int]) -> bool:
+    """Whether the caller gave any, which it may have computed from an earlier result."""
+    spec = node.spec
+    inputs = (v for v in flatten(spec.inputs, node.inputs) if id(v) not in followed)
+    attrs = (
+        value
+        for name, value in node.attrs.items()
+        if name not in spec.inferred
+        and (value is not spec.attr[name].default or id(value) in followed)
+    )
+    given = (part for value in (*inputs, *attrs) for part in _within(value))
+    return any(type(part) in LITERALS or id(part) in followed for part in given)
 
 
 def _within(value: Any) -> Iterator[Any]:
