@@ -1,4 +1,4 @@
-"""Runs each example by the command in its README. Three have tests of their own."""
+"""Runs each example by the command in its README. Four have tests of their own."""
 
 import re
 
@@ -25,6 +25,7 @@ def test_every_example_is_listed():
     assert set(COMMANDS) == {
         *ENDINGS,
         "tensorflow_op",
+        "torch_op",
         "hatch_project",
         "engine_plugin",
     }

@@ -10,7 +10,7 @@ import pytest
 from helpers import ROOT, python, run
 
 SOURCE = ROOT / "generator/gen_ops"
-ENGINES = {"tensorflow", "onnx", "onnxruntime"}
+ENGINES = {"tensorflow", "onnx", "onnxruntime", "torch"}
 
 # A contract, a file, and an import there that breaks it.
 VIOLATIONS = [
@@ -34,6 +34,7 @@ VIOLATIONS = [
     ("onnx", "backends/numpy/engine.py", "import onnx.helper"),
     ("onnxruntime", "project/imports.py", "import onnxruntime"),
     ("tensorflow", "cli/show.py", "def f(): import tensorflow"),
+    ("torch", "backends/arrays.py", "import torch"),
     ("black", "project/pipeline.py", "import black"),
 ]
 

@@ -18,7 +18,7 @@ _EXAMPLES = """examples:
   gen-ops                                  generate, as [tool.gen-ops] says
   gen-ops generate opdefs -o my_ops --backend numpy
   gen-ops --check                          fail if the generated code is stale
-  gen-ops import tensorflow kernels.so -o opdefs
+  gen-ops import torch kernels.so -o opdefs
   gen-ops import onnx --domain com.microsoft -o opdefs
   gen-ops diff main:opdefs opdefs          does this branch break anyone?
 

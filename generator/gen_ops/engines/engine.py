@@ -94,7 +94,21 @@ class Engine:
     attr_annotations: Mapping[str, str] = field(default_factory=dict)
     """By attr kind, for those that take more than usual; written like `no_output`."""
 
+    has_support_module: bool = False
+    """For a built-in engine whose compiler traces wrappers.
+
+    Its backend's `support` module supplies `direct`, `deprecated` and `load`, and a
+    direct call passes its arguments in the op's `order`.
+    """
+
     @property
     def is_built_in(self) -> bool:
         """Such a backend goes by the name of its folder, which a standalone package copies."""
         return bool(self.backend) and ":" not in self.backend
+
+
+def module_name_problem(name: str) -> str | None:
+    """What is wrong with a value of `--module`, if anything."""
+    if name.endswith(".py") or not all(map(str.isidentifier, name.split("."))):
+        return f"--module takes a name that Python imports, such as my_ext.ops, not {name!r}"
+    return None

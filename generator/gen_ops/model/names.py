@@ -31,6 +31,12 @@ def snake_case(name: str) -> str:
     return "".join(letters).lower()
 
 
+def overloaded_name(name: str, overload: str) -> str:
+    """`sum` and `dim_IntList` give `sum_dim_int_list`."""
+    words = overload.split("_") if overload else []
+    return "_".join(map(snake_case, (name, *words)))
+
+
 def claim(name: str, taken: set[str]) -> str:
     """Adds `_` until the name is free, and takes it."""
     while name in taken:

@@ -28,6 +28,7 @@ def generate(
     *,
     backend: str | None = None,
     libraries: Iterable[str] = (),
+    modules: Iterable[str] = (),
     positional_attrs: bool = False,
     templates: StrPath | None = None,
     standalone: bool = False,
@@ -43,9 +44,8 @@ def generate(
     """
     listed = [paths] if isinstance(paths, (str, os.PathLike)) else paths
     options = {
-        "libraries": (
-            (libraries,) if isinstance(libraries, str) else tuple(map(str, libraries))
-        ),
+        "libraries": _texts(libraries),
+        "modules": _texts(modules),
         "positional-attrs": positional_attrs,
         "standalone": standalone,
         "flat": flat,
@@ -59,6 +59,10 @@ def generate(
     report = plan(target, cache)(check)
     importlib.invalidate_caches()  # the caller may import the new files at once
     return report
+
+
+def _texts(given: Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(map(str, given))
 
 
 def plan(target: Target, cache: bool) -> Callable[[bool], Report]:

@@ -1,11 +1,10 @@
 """The names that generated modules import. Modules already generated rely on each one."""
 
-import functools
-import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from .calls.builder import NodeBuilder as new_builder
+from .calls.deprecation import deprecation_decorator
 from .calls.direct import direct
 from .calls.operands import is_operand
 from .modules import LazyNames
@@ -34,17 +33,4 @@ ShapeLike: TypeAlias = Sequence[int | None] | None
 if TYPE_CHECKING:
     from typing_extensions import deprecated
 else:
-
-    def deprecated(message):
-        """PEP 702's decorator, which the standard library has only from Python 3.13."""
-
-        def decorate(function):
-            @functools.wraps(function)
-            def warn_and_call(*args, **kwargs):
-                warnings.warn(message, DeprecationWarning, stacklevel=2)
-                return function(*args, **kwargs)
-
-            warn_and_call.__deprecated__ = message
-            return warn_and_call
-
-        return decorate
+    deprecated = deprecation_decorator()

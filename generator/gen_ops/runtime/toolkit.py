@@ -3,6 +3,8 @@
 from .calls.backend import Chain
 from .calls.checks import must_be
 from .calls.conversion import convert_scalars
+from .calls.deprecation import deprecation_decorator
+from .calls.direct import direct_in_order
 from .calls.node import flatten
 from .calls.python_values import suggested_dtype
 from .calls.ranges import fits
@@ -18,6 +20,8 @@ __all__ = [
     "UniqueNames",
     "can_hold",
     "convert_scalars",
+    "deprecation_decorator",
+    "direct_in_order",
     "dtype_family",
     "dtype_name",
     "fits",

@@ -178,6 +178,21 @@ def test_scalars_and_gaps_reach_a_kernel_as_they_are(package):
     assert "index(clip, [None, 3], None)" in str(tape) and graph.to_dot()
 
 
+def test_a_result_that_holds_none_replays(package):
+    backend = Kernels()
+    backend.register("index")(lambda x, indices, mask: (None, "p"))
+    with use(backend), Tape() as tape:
+        result = package.index(np.float32([1]))
+    assert tape.replay(result, backend=backend) == (None, "p")
+
+
+def test_a_generic_class_passes_mypy(build):
+    ops = build(
+        "ops: [{name: A, attrs: [{name: f, type: object(collections.abc.Callable)}]}]"
+    )
+    assert_lints_clean(folder_of(ops))
+
+
 def test_own_dtypes(package, build):
     posit = types.SimpleNamespace(dtype=types.SimpleNamespace(name="posit8"))
     with Kernels() as backend:
@@ -239,6 +254,8 @@ def test_python_values_in_recordings(package):
     with Graph() as graph:
         count = package.count_nonzero(value := graph.input("x", "float32"))
         y = package.sub_tensor(value, count)
+        with pytest.raises(TypeError, match="no data yet to compare with 2"):
+            assert count != 2
         with pytest.raises(TypeError, match="alpha must be a number"):
             package.sub_tensor(value, value, alpha=count)
         with pytest.raises(
@@ -252,6 +269,8 @@ def test_python_values_in_recordings(package):
     for later in (
         lambda n: package.sub_tensor(x, n),
         lambda n: package.sub_tensor(x, x, alpha=n),
+        lambda n: package.sub_tensor(x, n + 0.5),
+        lambda n: package.sub_tensor(x, x, alpha=n / 4),
     ):
         with use(backend), Tape() as tape:
             y = later(package.count_nonzero(x))

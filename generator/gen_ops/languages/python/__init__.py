@@ -28,6 +28,13 @@ _OPTIONS = (
         help="an op library to load, relative to the package",
     ),
     Option(
+        name="modules",
+        flag="--module",
+        many=True,
+        metavar="M",
+        help="a Python module whose import registers PyTorch ops",
+    ),
+    Option(
         name="positional-attrs", type=bool, help="let callers give attrs by position"
     ),
     Option(

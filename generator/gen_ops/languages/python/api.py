@@ -8,7 +8,7 @@ from typing import Any
 
 from ...diagnostics import Place, Problems
 from ...model import Endpoint, Library, Op
-from ...model.names import claim, snake_case
+from ...model.names import claim, overloaded_name
 from . import names
 from .entries import Entry
 from .operators import OPERATORS, MethodEntry, collect_methods
@@ -92,7 +92,7 @@ def _entries(op: Op, parameters: Signature, problems: Problems) -> list[Entry]:
                 f"for a method of tensors, write 'methods: [{written}]'",
             )
         if op.overload and not op.endpoints:
-            written = f"{snake_case(op.name)}_{snake_case(op.overload)}"
+            written = overloaded_name(op.name, op.overload)
         entries.append(
             Entry(
                 op,

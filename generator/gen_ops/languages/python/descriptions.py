@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -9,13 +10,14 @@ from ...model import (
     KINDS,
     Arg,
     Attr,
+    AttrType,
     DType,
     ListOf,
     Passing,
     ValueOf,
     rename_in_text,
 )
-from ...runtime.specs.attr_types import members_of
+from ...runtime.specs.attr_types import members_of, noun_of
 from .. import prose
 from .entries import Entry
 from .literals import literal
@@ -122,6 +124,8 @@ def _parameter_notes(
         notes = _tensor_notes(entry, member, leaders)
         if member.scalars:
             kinds = " or ".join(f"`{name}`" for name in member.scalars)
+            if {"int", "float", "complex"}.issubset(member.scalars):
+                kinds = "number"
             notes.append(f"A Python {kinds} is passed as it is.")
         return notes + ["Optional."] * member.optional
     if isinstance(member, Attr):
@@ -154,12 +158,20 @@ def _attr_notes(attr: Attr) -> list[str]:
         )
     elif attr.optional:
         notes.append("Unset by default.")
-    return notes or [f"Of type `{attr.type}`."] * (not attr.description)
+    return notes or [_type_note(attr.type, "Of type")] * (not attr.description)
+
+
+def _type_note(declared: AttrType, lead: str) -> str:
+    """The format's notation for unions and objects means nothing to a caller."""
+    if "|" not in str(declared) and "object(" not in str(declared):
+        return f"{lead} `{declared}`."
+    words = re.sub(r"\w+(\.\w+)+|\bNone\b", r"`\g<0>`", noun_of(declared))
+    return f"{words[0].upper()}{words[1:]}."
 
 
 def _output_notes(entry: Entry, arg: Arg, leaders: _Leaders) -> list[str]:
     if isinstance(arg.type, ValueOf):
-        return [f"A Python value of type `{arg.type.value}`."]
+        return [_type_note(arg.type.value, "A Python value of type")]
     return _tensor_notes(entry, arg, leaders)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ...model import Op
+from ...model import Attr, Op, Passing
 from . import docstrings, hints, names
 from .descriptions import Description, deprecation, describe
 from .entries import Entry
@@ -137,7 +137,9 @@ def function_view(
         returns=returns,
         docstring=_docstring(description, warning, style),
         call=call,
-        direct=_direct(call, scope, width) if style.engine.direct_calls else None,
+        direct=(
+            _direct(entry, call, scope, style) if style.engine.direct_calls else None
+        ),
         width=width,
         spec=lay_out(around(f"{spec_name}{spec_type} = ", spec), width),
     )
@@ -211,11 +213,34 @@ def _call(entry: Entry, spec_name: str, scope: Scope) -> CallView:
     )
 
 
-def _direct(call: CallView, scope: Scope, width: int) -> DirectView:
-    """Its arguments are in the order that `Chain` documents."""
+def _direct(entry: Entry, call: CallView, scope: Scope, style: Style) -> DirectView:
+    if style.engine.has_support_module:
+        arguments = _in_order(entry, call)
+    else:
+        arguments = _grouped(call, style.width)
+    return DirectView(scope.spell("_direct"), scope.unused("call"), tuple(arguments))
+
+
+def _in_order(entry: Entry, call: CallView) -> list[str]:
+    op, signature = entry.op, entry.signature
+    if op.order is None:
+        return [*call.inputs, *(attr.parameter for attr in call.attrs)]
+    arguments = []
+    for member, (key, passing) in zip(op.members_in(op.order), op.order.slots):
+        value = (signature.attrs if isinstance(member, Attr) else signature.inputs)[key]
+        if passing is not Passing.KEYWORD:
+            arguments.append(value)
+        elif names.identifier(key) == key:
+            arguments.append(f"{key}={value}")
+        else:
+            arguments.append(f"**{{{string(key)}: {value}}}")
+    return arguments
+
+
+def _grouped(call: CallView, width: int) -> list[str]:
+    """As `Chain` documents them."""
     groups = tuple_of(call.inputs), tuple_of([attr.parameter for attr in call.attrs])
     arguments = [
         lay_out(group, width, INDENT * 3, ",").strip()[:-1] for group in groups
     ]
-    arguments += filter(None, (call.node_name or "None", call.output_count))
-    return DirectView(scope.spell("_direct"), scope.unused("call"), tuple(arguments))
+    return [*arguments, *filter(None, (call.node_name or "None", call.output_count))]

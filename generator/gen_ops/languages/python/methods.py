@@ -42,6 +42,7 @@ class MixinView(NamedTuple):
     hash_type: str | None
     """Set if the class defines `==`, which would otherwise cost it its hash."""
     mixes_numbers: bool
+    names_classes: bool
     has_operators: bool
 
 
@@ -71,6 +72,7 @@ def mixin_view(api: Api, modules: Mapping[str, ModuleView], style: Style) -> Mix
         self_type,
         hash_type,
         scope.mixes_numbers,
+        scope.names_classes,
         any(is_special(name) for name in api.methods),
     )
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ...model import Library
 from . import docstrings
 from .api import METHODS_CLASS, METHODS_MODULE, STANDALONE_PACKAGE, Api
 from .entries import Entry
@@ -52,6 +53,7 @@ class ModuleView:
     result_classes: Mapping[str, str]
     """By op key."""
     mixes_numbers: bool
+    names_classes: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,12 +68,16 @@ class EngineView:
     """The names that annotations take from the backend's module."""
     exports: tuple[str, ...]
     package: str
+    support: str | None
+    """The backend's module that stands in for parts of the runtime, if any."""
+    loading: str | None
+    """The statement that loads libraries and modules on import."""
 
 
-def engine_view(
-    style: Style, dtypes: tuple[str, ...], has_operators: bool
-) -> EngineView:
-    engine = style.engine
+def engine_view(style: Style, library: Library, has_operators: bool) -> EngineView:
+    engine, dtypes = style.engine, library.dtypes
+    root = "." * style.standalone + STANDALONE_PACKAGE
+    support = f"{root}.backends.{engine.backend}.support"
     arguments: list[Code] = ["__file__"]
     if engine.backend:
         arguments.append(f"backend={string(engine.backend)}")
@@ -86,13 +92,31 @@ def engine_view(
     exports = {*_SUPPORT, *types, *["_direct"] * engine.direct_calls}
     exports.update(["_is_operand"] * has_operators)
     return EngineView(
-        root="." * style.standalone + STANDALONE_PACKAGE,
+        root=root,
         built_in=engine.backend if engine.is_built_in else None,
         custom_module=module if is_custom else None,
         types=tuple(sorted({*types, *["DTypeLike"] * engine.is_built_in})),
         exports=tuple(sorted(exports, key=export_order)),
         package=lay_out(Brackets("_PACKAGE = Package(", arguments, ")"), style.width),
+        support=support if engine.has_support_module else None,
+        loading=_loading(style, library),
     )
+
+
+def _loading(style: Style, library: Library) -> str | None:
+    if not style.engine.has_support_module or not (style.libraries or style.modules):
+        return None
+    lists = {
+        "namespaces": sorted({op.domain for op in library.ops} - {""}),
+        "modules": style.modules,
+    }
+    arguments: list[Code] = ["_PACKAGE"]
+    arguments += [
+        Brackets(f"{key}=[", list(map(string, names)), "]")
+        for key, names in lists.items()
+        if names
+    ]
+    return lay_out(Brackets("_load(", arguments, ")"), style.width)
 
 
 def definition_of(entry: Entry, api: Api) -> Entry:
@@ -156,6 +180,7 @@ def module_view(name: str, api: Api, style: Style) -> ModuleView:
         extra=api.extras.get(name, {}),
         result_classes=results,
         mixes_numbers=scope.mixes_numbers,
+        names_classes=scope.names_classes,
         imports=tuple(scope.imports(style.width)),
     )
 

@@ -29,7 +29,7 @@ def generate(library: Library, job: Job, problems: Problems) -> Generated:
         m.path: templates.render("module.py.jinja", module=m) for m in modules.values()
     }
     has_operators = any(method.is_binary for method in api.methods.values())
-    engine = engine_view(style, library.dtypes, has_operators)
+    engine = engine_view(style, library, has_operators)
     rendered[f"{ENGINE_MODULE}.py"] = templates.render("engine.py.jinja", engine=engine)
     if api.methods:
         mixin = mixin_view(api, modules, style)

@@ -48,6 +48,8 @@ class Scope:
         """What each module that only type checkers import is called here."""
         self.mixes_numbers = False
         """Whether an annotation has `int | float`, which a linter would shorten."""
+        self.names_classes = False
+        """Whether one has an `object(...)` class, which may be generic."""
 
     def claim(self, name: str) -> str:
         """A free name for something that the module defines."""
@@ -66,6 +68,7 @@ class Scope:
     def class_named(self, path: str) -> str:
         """How to say a class that must not be imported when the code runs."""
         words = path.split(".")
+        self.names_classes = True
         if len(words) == 1 or (len(words) == 2 and words[0] == "builtins"):
             return self._builtin(words[-1])
         # A capital marks a class, so `shapes.Grid.Cell` lies in the module `shapes`.

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ...diagnostics import failure
-from ...engines.engine import Engine
+from ...engines.engine import Engine, module_name_problem
 from ..language import Job, Memo, ToolSettings
 
 DEFAULT_WIDTH = 88
@@ -25,6 +25,7 @@ _BLACK_SETTINGS: dict[str, tuple[type, str]] = {
 class Style(NamedTuple):
     engine: Engine
     libraries: tuple[str, ...]
+    modules: tuple[str, ...]
     positional_attrs: bool
     node_names: bool
     flat: bool
@@ -40,6 +41,7 @@ def style_of(job: Job) -> Style:
     return Style(
         engine=job.engine,
         libraries=option("libraries", ()),
+        modules=_modules(job),
         positional_attrs=option("positional-attrs", False),
         node_names=option("node-names", job.engine.node_names),
         flat=option("flat", False),
@@ -48,6 +50,16 @@ def style_of(job: Job) -> Style:
         width=black.get("line-length", DEFAULT_WIDTH),
         memo=job.memo or Memo(),
     )
+
+
+def _modules(job: Job) -> tuple[str, ...]:
+    modules: tuple[str, ...] = job.options.get("modules", ())
+    if modules and not job.engine.has_support_module:
+        raise failure("--module (`modules`) is for the torch backend alone")
+    for module in modules:
+        if problem := module_name_problem(module):
+            raise failure(problem)
+    return modules
 
 
 def _black_settings(table: ToolSettings) -> dict[str, Any]:

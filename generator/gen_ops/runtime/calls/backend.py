@@ -64,6 +64,14 @@ class Backend(Portable):
         """Whether `execute` can run the op. If not, its decomposition is used."""
         return True
 
+    def checks_arguments(self, spec: OpSpec) -> bool:
+        """Whether the engine judges this op's arguments itself.
+
+        They then reach `execute` as they were given: unchecked, unconverted, and with
+        nothing inferred from them.
+        """
+        return False
+
     def preferred_dtype(
         self,
         spec: OpSpec,

@@ -45,6 +45,11 @@ class Binder:
             raise TypeError(must_be(spec, "the node's name", "a string or None", name))
         if len(inputs) != len(spec.inputs):
             inputs = self._padded(inputs)
+        if backend.checks_arguments(spec):
+            given = tuple(map(_lists_copied, inputs))
+            return Node(
+                spec, name, given, self._as_given(attrs, backend), output_count, given
+            )
         checked = self._checked(attrs, backend) if attrs else attrs
         is_usual = self._may_remember and attrs.keys() == self._settable_names
         dtypes = self._dtypes(inputs, backend) if is_usual else None
@@ -75,6 +80,20 @@ class Binder:
         node = Node(spec, name, tuple(values), final, output_count, given)
         node._set_by_hand = tuple(spec.inferred.intersection(attrs))
         return node
+
+    def _as_given(self, attrs: dict[str, Any], backend: Backend) -> dict[str, Any]:
+        given = {}
+        for name, value in attrs.items():
+            if name not in self.checks:
+                raise self._unknown(name)
+            is_unset = value is None and self.spec.attr[name].optional
+            given[name] = UNSET if is_unset else _lists_copied(value)
+        return Inference(self.spec, given, backend).final_attrs()
+
+    def _unknown(self, name: str) -> TypeError:
+        known = ", ".join(self.checks) or "none"
+        message = f"unknown attr {name!r}; its attrs: {known}"
+        return TypeError(f"{self.spec.function}(): {message}")
 
     def _dtypes(self, inputs: Sequence[Any], backend: Backend) -> object:
         """All that inference would look at in the inputs; None if it would need more."""
@@ -131,9 +150,7 @@ class Binder:
         for name, value in attrs.items():
             check = self.checks.get(name)
             if check is None:
-                known = ", ".join(self.checks) or "none"
-                message = f"unknown attr {name!r}; its attrs: {known}"
-                raise TypeError(f"{self.spec.function}(): {message}")
+                raise self._unknown(name)
             try:
                 checked[name] = check(value)
             except (TypeError, ValueError):
@@ -162,6 +179,11 @@ class Binder:
                 f"not {len(inputs)}"
             )
         return [*inputs, *[None] * len(absent)]
+
+
+def _lists_copied(value: Any) -> Any:
+    """A recording keeps the node, and the caller may change a list later."""
+    return list(map(_lists_copied, value)) if type(value) is list else value
 
 
 binder_for = functools.cache(Binder)

@@ -12,6 +12,7 @@ from ..specs.attr_types import (
     ObjectOf,
     UnionOf,
     leaves_of,
+    noun_of,
     parse_attr_type,
 )
 from ..specs.dtypes import is_own, with_groups
@@ -36,15 +37,6 @@ def one_of_allowed(attr: AttrSpec) -> str:
     groups, others = with_groups(attr.allowed)
     listed = [one_of(others)] if others else []
     return " or ".join([*(f"any {group} dtype" for group in groups), *listed])
-
-
-def _noun(declared: AttrType) -> str:
-    if isinstance(declared, ListOf):
-        return f"a list, each item {_noun(declared.item)}"
-    if isinstance(declared, UnionOf):
-        members = sorted(declared.members, key=lambda m: isinstance(m, ListOf))
-        return " or ".join(map(_noun, members))
-    return f"a {declared.path}" if isinstance(declared, ObjectOf) else declared.noun
 
 
 def _acceptor(declared: AttrType, own_dtypes: Sequence[str]) -> _Check:
@@ -120,10 +112,12 @@ def attr_check(spec: OpSpec, attr: AttrSpec) -> _Check:
         try:
             result = accept(value)
         except TypeError:
-            raise TypeError(must_be(spec, attr.param, _noun(declared), value)) from None
+            raise TypeError(
+                must_be(spec, attr.param, noun_of(declared), value)
+            ) from None
         except (ValueError, OverflowError):
             lists_choices = allowed and isinstance(declared, Kind)
-            wanted = one_of_allowed(attr) if lists_choices else _noun(declared)
+            wanted = one_of_allowed(attr) if lists_choices else noun_of(declared)
             raise ValueError(must_be(spec, attr.param, wanted, value)) from None
         if allowed is not None:
             result = choose(result, attr.param)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 from ..specs.ops import OpSpec, Result
 from . import dispatch
@@ -31,6 +31,40 @@ def direct(spec: OpSpec[Result]) -> Callable[..., Result] | None:
         return _calls[spec]
     except KeyError:
         return _make(spec)
+
+
+class Lookup(Protocol):
+    def __call__(self, spec: OpSpec[Result], /) -> Callable[..., Result] | None: ...
+
+
+def direct_in_order(
+    make: Callable[[OpSpec], Callable[..., Any] | None],
+    is_traced: Callable[[], bool],
+    make_traced: Callable[[OpSpec], Callable[..., Any]],
+) -> Lookup:
+    """Like `direct`, for an engine whose functions take arguments in the op's `order`.
+
+    While `is_traced()`, every call is direct, since a compiler cannot trace the context.
+    """
+    calls: dict[OpSpec, Callable[..., Any] | None] = {}
+
+    def lookup(spec: OpSpec[Result]) -> Callable[..., Result] | None:
+        if is_traced():
+            return make_traced(spec)
+        frame = innermost()
+        if frame is not None and (
+            frame.requests or frame.backend not in (None, package_backend(spec))
+        ):
+            return None
+        try:
+            return calls[spec]
+        except KeyError:
+            pass
+        if not package_backend(spec).supports(spec):
+            return None
+        return calls.setdefault(spec, make(spec))
+
+    return lookup
 
 
 def _is_own(backend: Backend, spec: OpSpec) -> bool:

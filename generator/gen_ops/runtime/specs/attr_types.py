@@ -15,6 +15,7 @@ from .kinds import KINDS, NONE, Kind
 _CALL = re.compile(r"(list|object)\s*\((.*)\)", re.DOTALL | re.IGNORECASE)
 _SPELLINGS = {**KINDS, "graph": KINDS["func"], "none": NONE}
 _MAX_BRACKETS = 32
+_ANYTHING = ("object", "typing.Any")
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,3 +130,15 @@ def gives_dtypes(attr_type: AttrType) -> bool:
     """Whether an input or output may take its dtype from an attr of this type."""
     item = attr_type.item if isinstance(attr_type, ListOf) else attr_type
     return item is KINDS["type"]
+
+
+def noun_of(attr_type: AttrType) -> str:
+    """A type in words, such as `an int or None`."""
+    if isinstance(attr_type, ListOf):
+        return f"a list, each item {noun_of(attr_type.item)}"
+    if isinstance(attr_type, UnionOf):
+        members = sorted(attr_type.members, key=lambda m: isinstance(m, ListOf))
+        return " or ".join(map(noun_of, members))
+    if isinstance(attr_type, ObjectOf):
+        return "any object" if attr_type.path in _ANYTHING else f"a {attr_type.path}"
+    return attr_type.noun

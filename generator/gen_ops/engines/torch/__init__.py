@@ -1,0 +1,51 @@
+"""PyTorch, with its extensions."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..engine import Engine, Importer, ImportRequest, Option
+
+
+def _read(request: ImportRequest) -> Iterable[Mapping[str, Any]]:
+    from .importer import import_modules
+
+    return import_modules(request)
+
+
+_OPTIONS = (
+    Option(
+        name="sources",
+        flag="SOURCE",
+        type=Path,
+        many=True,
+        help="an op library, or a text file with one schema on each line",
+    ),
+    Option(
+        name="modules",
+        flag="--module",
+        many=True,
+        metavar="M",
+        help="a Python module whose import registers ops",
+    ),
+    Option(
+        name="namespaces",
+        flag="--namespace",
+        many=True,
+        metavar="NS",
+        help="default: the ops that the sources add, or with no source, aten",
+    ),
+)
+
+engine = Engine(
+    backend="torch",
+    importer=Importer(
+        read=_read,
+        options=_OPTIONS,
+        summary="import PyTorch ops",
+        example="my_ops.so -o opdefs",
+    ),
+    node_names=False,
+    direct_calls=True,
+    has_support_module=True,
+)

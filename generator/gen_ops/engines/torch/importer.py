@@ -1,0 +1,72 @@
+"""Imports PyTorch's schemas, one module per namespace."""
+
+from __future__ import annotations
+
+import importlib.util
+import keyword
+from typing import Any
+
+from ...definitions.dump import Document
+from ...diagnostics import failure
+from ...model.names import claim, overloaded_name
+from ..engine import ImportRequest, module_name_problem
+from ..importing import needing_extra
+from .questions import Question, ask
+
+_Fields = dict[str, Any]
+
+
+def import_modules(request: ImportRequest) -> list[Document]:
+    question = Question(*(tuple(request.options[key]) for key in Question._fields[:3]))
+    for module in question.modules:
+        if problem := module_name_problem(module):
+            raise failure(problem)
+    with needing_extra("torch"):
+        if importlib.util.find_spec("torch") is None:
+            raise ModuleNotFoundError(name="torch")
+    request.progress("loading PyTorch")
+    answer = ask(question)
+    if answer.imported and not question.namespaces:
+        answer = ask(question._replace(preloaded=tuple(answer.imported)))
+    for key, reason in answer.left_out.items():
+        qualified = key.partition(".")[0]
+        if request.wants(qualified.partition("::")[2], qualified, key):
+            request.warn(f"left out {key}: {reason}")
+    namespaces: dict[str, list[_Fields]] = {}
+    for op in answer.ops:
+        namespaces.setdefault(op["domain"], []).append(op)
+    return [
+        {
+            "module": name,
+            "description": f"The ops of `torch.ops.{name}`.",
+            "ops": _named(ops),
+        }
+        for name, ops in namespaces.items()
+    ]
+
+
+def _named(ops: list[_Fields]) -> list[_Fields]:
+    """Of ops that want one function, the plainest keeps it and the others get endpoints.
+
+    It sees the whole namespace, so that `--only` changes no name.
+    """
+    owners: dict[str, _Fields] = {}
+    for op in sorted(ops, key=_claim_to_name):
+        owners.setdefault(_function(op), op)
+    taken, named = set(owners), []
+    for op in ops:
+        name = _function(op)
+        if owners[name] is not op:
+            wanted = f"{name}_overload" if "overload" in op else name
+            op = {**op, "endpoints": [claim(wanted, taken)]}
+        named.append(op)
+    return named
+
+
+def _function(op: _Fields) -> str:
+    name = overloaded_name(op["name"], op.get("overload", ""))
+    return f"{name}_" if keyword.iskeyword(name) else name
+
+
+def _claim_to_name(op: _Fields) -> tuple[bool, bool, int]:
+    return "overload" in op, op["name"] != _function(op), -len(op["name"])

@@ -1,0 +1,157 @@
+"""Turns one of PyTorch's schemas into an op, as plain data."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import torch
+
+from ...backends.torch import enums
+from ...backends.torch.registry import argument_names
+from ...model.names import claim
+from ..importing import Unsupported
+
+Fields = dict[str, Any]
+
+_TYPES = {
+    "AnyType": "object(typing.Any)",
+    "BoolType": "bool",
+    "ClassType": "object(torch.ScriptObject)",
+    "ComplexType": "complex",
+    "DeviceObjType": "object(torch.device) | string",
+    "DictType": "object(typing.Any)",
+    "FloatType": "float",
+    "GeneratorType": "object(torch.Generator)",
+    "IntType": "int",
+    "LayoutType": "object(torch.layout) | string",
+    "MemoryFormatType": "object(torch.memory_format) | string",
+    "NumberType": "number",
+    "PyObjectType": "object(typing.Any)",
+    "QSchemeType": "object(torch.qscheme)",
+    "ScalarTypeType": "type",
+    "StorageType": "object(torch.UntypedStorage)",
+    "StreamObjType": "object(torch.Stream)",
+    "StringType": "string",
+    "SymBoolType": "bool | object(torch.SymBool)",
+    "SymFloatType": "float | object(torch.SymFloat)",
+    "SymIntType": "int | object(torch.SymInt)",
+    "TensorType": "object(torch.Tensor)",
+    "TupleType": "object(typing.Any)",
+}
+_RESULT_TYPES = {
+    **_TYPES,
+    **dict.fromkeys((*enums.BY_NAME, "QSchemeType"), "int"),
+    "DeviceObjType": "object(torch.device)",
+}
+_QUOTED = re.compile(r'"(\\.|[^"\\])*"')
+
+
+def convert(schema: Any, is_random: bool = False) -> Fields:
+    if "..." in _QUOTED.sub("", str(schema)):
+        raise Unsupported("its schema does not list its arguments and results")
+    namespace, _, name = schema.name.rpartition("::")
+    takes_numbers = namespace == "prims" or (
+        namespace == "aten" and torch._C._should_allow_numbers_as_tensors(name)
+    )
+    inputs, attrs, order = [], [], []
+    for word, argument in zip(argument_names(schema), schema.arguments):
+        if tensors := _tensors(argument):
+            inputs.append({"name": word, **_input(argument, tensors, takes_numbers)})
+        else:
+            attrs.append({"name": word, **_attr(argument)})
+        order += ["*", word] if argument.kwarg_only and "*" not in order else [word]
+    outputs = _outputs(schema.returns)
+    fields = {
+        "name": name,
+        "domain": namespace,
+        "overload": schema.overload_name,
+        "order": f"({', '.join(order)})",
+        "stateful": is_random,
+        "inputs": inputs,
+        "outputs": outputs,
+        "attrs": attrs,
+    }
+    op = {key: value for key, value in fields.items() if value}
+    if any(output.get("variadic") for output in outputs):
+        op["output_count"] = False
+    return op
+
+
+def _unwrapped(schema_type: Any, kind: str) -> tuple[Any, bool]:
+    is_wrapped = schema_type.kind() == kind
+    return schema_type.getElementType() if is_wrapped else schema_type, is_wrapped
+
+
+def _tensors(argument: Any) -> Fields | None:
+    """The keys of a tensor or a list of tensors; None for any other type."""
+    inner, is_optional = _unwrapped(argument.real_type, "OptionalType")
+    inner, is_list = _unwrapped(inner, "ListType")
+    inner, has_gaps = _unwrapped(inner, "OptionalType")
+    if inner.kind() != "TensorType":
+        return None
+    # A default can only be None. Without one, a list has no other way to say it takes None.
+    is_absent = argument.has_default_value() or (is_optional and is_list)
+    is_nullable = has_gaps or (is_optional and not is_absent)
+    flags = {"variadic": is_list, "optional": is_absent}
+    return {
+        "type": "any | none" if is_nullable else "any",
+        **{key: True for key, is_set in flags.items() if is_set},
+    }
+
+
+def _input(argument: Any, fields: Fields, takes_numbers: bool) -> Fields:
+    if argument.is_write:
+        return {**fields, "ref": True}
+    if takes_numbers and argument.real_type.kind() == "TensorType":
+        return {**fields, "scalars": ["bool", "int", "float", "complex"]}
+    return fields
+
+
+def _attr(argument: Any) -> Fields:
+    inner, is_optional = _unwrapped(argument.real_type, "OptionalType")
+    text = _type(inner, _TYPES)
+    item, is_list = _unwrapped(inner, "ListType")
+    if is_list and argument.N and item.kind() in ("IntType", "SymIntType", "FloatType"):
+        text = f"{'float' if item.kind() == 'FloatType' else 'int'} | {text}"
+    if argument.has_default_value() and argument.default_value is None:
+        return {"type": text, "optional": True}
+    fields: Fields = {"type": f"{text} | none" if is_optional else text}
+    if argument.has_default_value():
+        fields["default"] = _default(argument.name, argument.default_value, item.kind())
+    return fields
+
+
+def _default(name: str, value: Any, kind: str) -> Any:
+    if isinstance(value, list):
+        return [_default(name, item, kind) for item in value]
+    if kind in enums.BY_NAME:
+        return enums.names_by_number(kind).get(value, value)
+    if isinstance(value, torch.device):
+        return str(value)
+    if _TYPES[kind].startswith("object("):
+        raise Unsupported(f"a definition cannot hold the default of {name}")
+    return value
+
+
+def _type(schema_type: Any, types: dict[str, str]) -> str:
+    kind = schema_type.kind()
+    if kind == "OptionalType":
+        return f"{_type(schema_type.getElementType(), types)} | none"
+    if kind == "ListType":
+        return f"list({_type(schema_type.getElementType(), types)})"
+    if kind not in types:
+        raise Unsupported(f"a definition cannot hold the type {schema_type}")
+    return types[kind]
+
+
+def _outputs(returns: list[Any]) -> list[Fields]:
+    taken: set[str] = set()
+    outputs = []
+    for index, result in enumerate(returns):
+        name = result.name or (f"output{index}" if len(returns) > 1 else "output")
+        value = _tensors(result) or {
+            "type": f"value({_type(result.real_type, _RESULT_TYPES)})"
+        }
+        outputs.append({"name": claim(name, taken), **value})
+    return outputs
