@@ -222,6 +222,14 @@ def test_a_graph_runs_on_pytorch_or_on_kernels(aten):
     assert graph.run(scaled, {"x": 1.5}, kernels) == ("mul", 1.5, 2)
 
 
+def test_a_graph_keeps_a_write_whose_result_is_not_used(aten):
+    with Graph() as graph:
+        y = aten.clone(graph.input("x", "float32"))
+        aten.mul__scalar(aten.view(y, [3]), 10)
+        total = aten.sum(y)
+    assert graph.run(total, {"x": sample(1)}) == 60
+
+
 def test_decompositions(aten, build):
     extra = build(
         """

@@ -34,6 +34,8 @@ def _runner(spec: OpSpec) -> Callable[[dict[str, Any]], Any]:
 
 
 class TorchBackend(Backend):
+    has_views = True
+
     def execute(self, node: Node) -> Any:
         inputs = {arg.name: value for arg, value in zip(node.spec.inputs, node.inputs)}
         return _runner(node.spec)({**node.attrs, **inputs})

@@ -41,6 +41,9 @@ class Backend(Portable):
 
     _portable_name = "gen_ops.Backend"
 
+    has_views = False
+    """Whether tensors share memory, so that a write to one may change any other."""
+
     @abc.abstractmethod
     def execute(self, node: Node) -> Any:
         """Runs or records one checked call.

@@ -11,13 +11,13 @@ from ..calls.backend import Backend
 from ..calls.context import Note, active_backend, frames
 from ..calls.conversion import convert_feed, loses_writes
 from ..calls.dispatch import behind_forwarders
-from ..calls.lookup import find_backend
+from ..calls.lookup import find_backend, loaded_package_backend
 from ..calls.node import Node, flatten
 from ..calls.results import pack
 from ..specs.dtypes import ANY, DTypeLike, dtype_name
 from .listing import brief, output_names
 from .recording import Recording, frozen_attrs
-from .replay import Replay, map_leaves
+from .replay import Replay, map_leaves, writes
 
 
 class Value:
@@ -134,6 +134,7 @@ class Graph(Recording, Backend):
         fed = {id(self._feed_key(key)): data for key, data in (feeds or {}).items()}
         wanted: set[int] = set()
         map_leaves(lambda item: wanted.add(id(self._own(item))), outputs, _never)
+        wanted.update(id(node) for node in self.nodes if _may_change_others(node))
         run = _GraphReplay(fed, self._runner(backend))
         nodes = run.needed(self.nodes, wanted)
         unfed = wanted.union(*map(run.operands, nodes)).difference(fed)
@@ -235,6 +236,11 @@ class Graph(Recording, Backend):
     def __str__(self) -> str:
         inputs = [f"{name} = input({v.dtype})" for name, v in self._inputs.items()]
         return "\n".join([*inputs, super().__str__()]).rstrip("\n")
+
+
+def _may_change_others(node: Node) -> bool:
+    engine = loaded_package_backend(node.spec) if writes(node) else None
+    return engine is not None and engine.has_views
 
 
 def _never(item: object) -> bool:
