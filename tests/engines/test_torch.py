@@ -95,7 +95,7 @@ def test_a_source_that_cannot_be_used(cli, tmp_path, arguments, wanted):
 
 
 def test_only_picks_by_each_form_of_a_name_and_changes_none(imported):
-    only = "relu", "aten::bernoulli", "aten::add.Tensor", "quantized::add.Scalar"
+    only = "relu", "aten::bernoulli", "aten::add.Tensor", "add.Scalar"
     namespaces = "--namespace=aten", "--namespace=quantized"
     folder = imported("torch", *namespaces, *(f"--only={name}" for name in only))
     aten, quantized = (
@@ -104,7 +104,10 @@ def test_only_picks_by_each_form_of_a_name_and_changes_none(imported):
     )
     stateful = {op["name"]: op.get("stateful", False) for op in aten}
     assert stateful == {"add": False, "bernoulli": True, "relu": False}
-    assert [op["overload"] for op in aten if op["name"] == "add"] == ["Tensor"]
+    assert [op["overload"] for op in aten if op["name"] == "add"] == [
+        "Scalar",
+        "Tensor",
+    ]
     assert quantized[0]["endpoints"] == ["add_scalar_overload"]
 
 

@@ -70,11 +70,11 @@ def _chosen(document: Any, engine: str, request: ImportRequest) -> Document:
 
 
 def _names(op: Mapping[str, Any]) -> list[str]:
-    """`add`, `aten::add` and `aten::add.Tensor`."""
+    """`add`, `add.Tensor`, `aten::add` and `aten::add.Tensor`."""
     name, domain, overload = (
         str(op.get(key, "")) for key in ("name", "domain", "overload")
     )
-    return [name, op_key(name, domain), op_key(name, domain, overload)]
+    return [op_key(name, d, o) for d in ("", domain) for o in ("", overload)]
 
 
 def _files(documents: list[Document], engine: str) -> dict[str, str]:

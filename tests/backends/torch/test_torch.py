@@ -230,6 +230,20 @@ def test_a_graph_keeps_a_write_whose_result_is_not_used(aten):
     assert graph.run(total, {"x": sample(1)}) == 60
 
 
+def test_a_graph_refuses_a_constant_that_wants_a_gradient(aten):
+    with Graph(), pytest.raises(TypeError, match="gets no gradient; use Graph.input"):
+        aten.relu(torch.nn.Parameter(sample(1)))
+
+
+def test_a_replay_writes_to_a_buffer_that_is_fed(aten):
+    x, out = sample(1), torch.zeros(1, 3)
+    with Tape() as tape:
+        aten.neg_out(x, out=out)
+    again = tape.replay(out, [(x, x * 2), (out, torch.zeros(1, 3))])
+    assert again.tolist() == [[-2, -4, -6]] and out.tolist() == [[-1, -2, -3]]
+    assert "float32(1, 3)" in str(tape)
+
+
 def test_decompositions(aten, build):
     extra = build(
         """

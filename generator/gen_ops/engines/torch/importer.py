@@ -29,8 +29,8 @@ def import_modules(request: ImportRequest) -> list[Document]:
     if answer.imported and not question.namespaces:
         answer = ask(question._replace(preloaded=tuple(answer.imported)))
     for key, reason in answer.left_out.items():
-        qualified = key.partition(".")[0]
-        if request.wants(qualified.partition("::")[2], qualified, key):
+        forms = (key.partition(".")[0], key)
+        if request.wants(*(form.partition("::")[2] for form in forms), *forms):
             request.warn(f"left out {key}: {reason}")
     namespaces: dict[str, list[_Fields]] = {}
     for op in answer.ops:

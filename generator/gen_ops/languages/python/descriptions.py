@@ -162,9 +162,10 @@ def _attr_notes(attr: Attr) -> list[str]:
 
 
 def _type_note(declared: AttrType, lead: str) -> str:
-    """The format's notation for unions and objects means nothing to a caller."""
-    if "|" not in str(declared) and "object(" not in str(declared):
-        return f"{lead} `{declared}`."
+    """The format's notation for unions, objects and dtypes means nothing to a caller."""
+    written = str(declared)
+    if "|" not in written and "object(" not in written and written != "type":
+        return f"{lead} `{written}`."
     words = re.sub(r"\w+(\.\w+)+|\bNone\b", r"`\g<0>`", noun_of(declared))
     return f"{words[0].upper()}{words[1:]}."
 

@@ -49,7 +49,8 @@ def convert_input(
         raise kind(f"{must_be(spec, arg.param, wanted, value)}: {error}") from None
     if arg.ref and dtype != "resource" and loses_writes(value, tensor):
         wanted = "one of the backend's own tensors, since the op writes to it"
-        raise TypeError(must_be(spec, arg.param, wanted, value))
+        cure = "in a Graph, it must be an input or an op's result"
+        raise TypeError(f"{must_be(spec, arg.param, wanted, value)}; {cure}")
     return tensor
 
 

@@ -165,6 +165,10 @@ class Graph(Recording, Backend):
             raise TypeError(
                 "a list of graph values is not one tensor; join them with an op"
             )
+        if getattr(value, "requires_grad", False):
+            raise TypeError(
+                "a constant is copied and gets no gradient; use Graph.input"
+            )
         # A copy, because the caller may change a list or array before the graph runs.
         return Value(self, brief(value), dtype, data=copy.deepcopy(value))
 

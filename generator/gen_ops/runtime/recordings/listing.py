@@ -14,7 +14,8 @@ Describe = Callable[[Any], str]
 def brief(value: Any) -> str:
     """One short line for an attr's value or a tensor."""
     if hasattr(value, "dtype") and hasattr(value, "shape"):
-        return f"{getattr(value.dtype, 'name', value.dtype)}{value.shape}"
+        shape = tuple(value.shape) if isinstance(value.shape, tuple) else value.shape
+        return f"{getattr(value.dtype, 'name', value.dtype)}{shape}"
     if callable(value) and hasattr(value, "__name__"):
         return str(value.__name__)
     return reprlib.repr(value)
