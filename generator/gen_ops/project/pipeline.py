@@ -17,7 +17,7 @@ from ..languages.language import Generated, Job, Language, Memo, Written
 from ..output import cache as memories
 from ..output.ownership import Kind, owned_files, refuse_foreign, with_header
 from ..output.writer import Report, synchronise
-from .settings import Target, tool_settings
+from .settings import Target, language_problem, tool_settings
 
 StrPath = str | os.PathLike[str]
 
@@ -74,6 +74,8 @@ def plan(target: Target, cache: bool) -> Callable[[bool], Report]:
             f"nothing says what to generate: give {missing} on the command line or in "
             "[tool.gen-ops] of pyproject.toml. `gen-ops init` starts a project."
         )
+    if problem := language_problem(target.language):
+        raise failure(problem)
     language, engine = languages()[target.language], find_engine(target.backend)
     if target.language not in engine.languages:
         raise failure(f"the backend {target.backend} has no {target.language} form")

@@ -54,6 +54,7 @@ _SHARED_OPTIONS = (
         metavar="B",
         help="an engine's name, such as numpy, or your.module:object",
     ),
+    Option(name="language", metavar="L", help="python (the default) or cpp"),
     Option(
         name="templates",
         type=Path,
@@ -154,15 +155,24 @@ def _target(
         if key not in options:
             near = hint(key, [*options, "targets"], _MISTAKEN_FOR)
             refuse(key, f"unknown setting {key!r}{near}")
-        elif (
-            (problem := _value_problem(options[key], value))
-            or key == "backend"
-            and (problem := backend_problem(value))
+        elif problem := _value_problem(options[key], value) or _name_problem(
+            key, value
         ):
             refuse(key, problem)
         else:
             values[key] = _value(options[key], value, folder)
     return base.with_values(values)
+
+
+def language_problem(name: str) -> str | None:
+    if name in languages():
+        return None
+    return f"unknown language {name!r}{hint(name, languages(), {'c++': 'cpp', 'py': 'python'})}"
+
+
+def _name_problem(key: str, value: Any) -> str | None:
+    check = {"backend": backend_problem, "language": language_problem}.get(key)
+    return check(value) if check else None
 
 
 def _items(option: Option, value: Any) -> list[Any]:
