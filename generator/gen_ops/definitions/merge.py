@@ -8,6 +8,7 @@ from typing import Any
 
 from ..diagnostics import Hints, Problems
 from ..model import BROKEN, MEMBER_KEYS, Attr, Library, Member, Op, rename_in_text
+from ..model.sections import with_sections_moved
 from ..runtime.specs.ops import op_key
 from . import values
 from .check import check_default
@@ -26,7 +27,7 @@ def merge(
     complete: bool = True,
 ) -> Library:
     """Applies `overrides` in order. Unless `complete`, an unknown op is no error."""
-    ops = {op.key: op for op in library.ops}
+    ops = {op.key: with_sections_moved(op) for op in library.ops}
     by_name: dict[str, list[Op]] = {}
     for op in library.ops:
         by_name.setdefault(op.name, []).append(op)
@@ -66,7 +67,7 @@ def apply(op: Op, override: Override, reader: TypedReader, problems: Problems) -
     prefix, suffix = (changes.pop(key, "") for key in _AFFIXES)
     paragraphs = prefix, changes.get("description", op.description), suffix
     changes["description"] = "\n\n".join(filter(None, paragraphs))
-    op = replace(op, **changes)
+    op = with_sections_moved(replace(op, **changes))
     if "arg_order" in override:
         check_arg_order(op, problems)
     if "signature" in override:

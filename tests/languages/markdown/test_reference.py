@@ -1,8 +1,11 @@
 import html.parser
 import json
+import textwrap
 
 import pytest
 from helpers import ROOT, python, write
+
+from gen_ops.languages.markdown.text import block
 
 HOSTILE = [
     "<script>alert(1)</script> a | b &amp; `x | <i>` \\`<b>` `` ` <u> ``",
@@ -110,3 +113,9 @@ def test_ordinary_markdown_keeps_its_form(cli, tmp_path):
     assert (
         "Steps:\n\n1. Take `a + b`.\n2. Stop." in (tmp_path / "docs/ops.md").read_text()
     )
+
+
+def test_indented_lines_keep_their_shape():
+    drawing = "x = [[1, 2],\n     [3, 4]]"
+    text = f"Take\n{textwrap.indent(drawing, '  ')}\nand go on,\n  as prose does."
+    assert block(text) == f"Take\n\n```\n{drawing}\n```\n\nand go on,\nas prose does."

@@ -27,6 +27,7 @@ from ...model import (
 from ...runtime.specs.attr_types import kind_name
 from ...runtime.specs.dtypes import FAMILY
 from ..importing import Unsupported, plain_value
+from .doc_texts import summary_and_description
 from .unknowns import NO_SUCH_VALUE
 
 _VALUE_FIELDS = {
@@ -91,11 +92,12 @@ def convert(op_def: Any) -> Op:
     if op_def.HasField("deprecation"):
         since = f"Removed in GraphDef version {op_def.deprecation.version}."
         deprecated = tidy(op_def.deprecation.explanation) or since
+    summary, description = summary_and_description(op_def.summary, op_def.description)
     op = Op(
         name=op_def.name,
         stateful=op_def.is_stateful,
-        summary=tidy(op_def.summary),
-        description=tidy(op_def.description),
+        summary=summary,
+        description=description,
         deprecated=deprecated,
         inputs=tuple(map(_arg, op_def.input_arg)),
         outputs=tuple(map(_arg, op_def.output_arg)),

@@ -6,6 +6,7 @@ code blocks get fences of our own, outside any list, and elsewhere `<` never sur
 
 from __future__ import annotations
 
+import itertools
 import re
 import textwrap
 import urllib.parse
@@ -15,6 +16,7 @@ from typing import NamedTuple
 from markdown_it.tree import SyntaxTreeNode
 
 from ...model import escape_invisible
+from .. import prose
 from ..commonmark import parser
 
 _SPECIAL = re.compile(r"[\\`<&\[{|~]|!$|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])")
@@ -55,8 +57,24 @@ def cell(text: str) -> str:
 
 
 def _parse(text: str) -> list[SyntaxTreeNode]:
-    tokens = parser(inline=True).parse(escape_invisible(text).expandtabs(4))
-    return SyntaxTreeNode(tokens).children
+    source = _with_drawings_fenced(escape_invisible(text).expandtabs(4))
+    return SyntaxTreeNode(parser(inline=True).parse(source)).children
+
+
+def _with_drawings_fenced(text: str) -> str:
+    """Markdown would run on lines that their author indented to give them a shape."""
+    if "\n  " not in text:
+        return text
+    in_paragraphs, lines = prose.parsed_paragraph_lines(text), [""]
+    for is_indented, run in itertools.groupby(
+        enumerate(text.split("\n")),
+        lambda pair: pair[0] in in_paragraphs and pair[1].startswith("  "),
+    ):
+        own = [line for _, line in run]
+        margins = {len(line) - len(line.lstrip()) for line in own}
+        is_drawing = is_indented and (len(margins) > 1 or lines[-1].endswith(":"))
+        lines += [fenced("", "\n".join(own))] if is_drawing else own
+    return "\n".join(lines)
 
 
 def _inline(node: SyntaxTreeNode) -> str:
