@@ -39,6 +39,8 @@ class ImportRequest:
         """By name; None, or an empty tuple, for one that was not given."""
         self.progress = progress
         self.problems = Problems()
+        self.files_read: set[str] = set()
+        """Whole paths of what the result depends on, besides the options' own."""
         self.unmatched = dict.fromkeys(only)
         self.offered: dict[str, None] = {}
         self._only = only
@@ -94,11 +96,17 @@ class Engine:
     attr_annotations: Mapping[str, str] = field(default_factory=dict)
     """By attr kind, for those that take more than usual; written like `no_output`."""
 
-    has_support_module: bool = False
-    """For a built-in engine whose compiler traces wrappers.
+    # The rest is for built-in engines alone.
+    own_types: Sequence[str] = ()
+    """Annotations that the backend's module defines in place of the runtime's."""
+    none_means_default: bool = False
+    """Whether an attr that has a default takes None for it."""
+    support: Sequence[str] = ()
+    """What generated packages take from the backend's `support` module.
 
-    Its backend's `support` module supplies `direct`, `deprecated` and `load`, and a
-    direct call passes its arguments in the op's `order`.
+    `load` loads libraries and modules on import, and `dispatch` serves `--dispatch`.
+    `direct` and `deprecated` replace the runtime's, for a compiler that traces wrappers;
+    a direct call then passes its arguments in the op's `order`.
     """
 
     @property

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..diagnostics import failure, hint
-from .engine import Engine
+from .engine import Engine, Importer
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoints
@@ -67,6 +67,21 @@ def find_engine(backend: str | None) -> Engine:
         engine: Engine = importlib.import_module(f".{backend}", __package__).engine
         return engine
     return _load_plug_in(backend)
+
+
+def importable_names() -> list[str]:
+    """A plug-in counts, since only loading it would tell."""
+    built_in = built_in_names()
+    return [n for n in engine_names() if n not in built_in or find_engine(n).importer]
+
+
+def importer_of(name: str) -> Importer:
+    if not is_engine_name(name):
+        raise failure(f"unknown engine {name!r}{hint(name, importable_names())}")
+    importer = find_engine(name).importer
+    if importer is None:
+        raise failure(f"{name} has no ops to import; write their YAML by hand")
+    return importer
 
 
 def _load_plug_in(name: str) -> Engine:

@@ -34,6 +34,7 @@ def generate(
     standalone: bool = False,
     node_names: bool | None = None,
     flat: bool = False,
+    dispatch: bool = False,
     check: bool = False,
     cache: bool = True,
 ) -> Report:
@@ -49,6 +50,7 @@ def generate(
         "positional-attrs": positional_attrs,
         "standalone": standalone,
         "flat": flat,
+        "dispatch": dispatch,
     }
     if node_names is not None:
         options["node-names"] = node_names

@@ -8,6 +8,7 @@ from .calls.direct import direct_in_order
 from .calls.node import flatten
 from .calls.python_values import suggested_dtype
 from .calls.ranges import fits
+from .calls.tracebacks import shorten_traceback
 from .recordings.recording import UniqueNames
 from .specs.dtypes import ANY, DTypeLike, can_hold, dtype_family, dtype_name
 from .specs.ops import Package
@@ -27,5 +28,6 @@ __all__ = [
     "fits",
     "flatten",
     "must_be",
+    "shorten_traceback",
     "suggested_dtype",
 ]

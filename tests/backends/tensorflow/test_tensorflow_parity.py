@@ -70,10 +70,28 @@ def comparable(tf_ops):
             yield function, spec
 
 
-def test_node_defs_equal_those_of_raw_ops(tf_ops):
+def in_other_forms(spec, arguments):
+    """With None for every default, dtypes by number, shapes as protos and text as bytes."""
+    forms = {
+        "type": lambda name: tf.as_dtype(name).as_datatype_enum,
+        "shape": lambda shape: tf.TensorShape(shape).as_proto(),
+        "string": str.encode,
+    }
+    changed = {}
+    for attr in spec.attrs:
+        value, form = arguments.get(attr.name), forms.get(attr.kind, lambda v: v)
+        if value is not None:
+            changed[attr.name] = list(map(form, value)) if attr.is_list else form(value)
+        elif attr.name not in spec.inferred and attr.type != "shape":  # an unknown rank
+            changed[attr.name] = None
+    return arguments | changed
+
+
+@pytest.mark.parametrize("restate", [lambda spec, arguments: arguments, in_other_forms])
+def test_node_defs_equal_those_of_raw_ops(tf_ops, restate):
     def node_def(spec, call):
         with tf.Graph().as_default() as graph:
-            call(sample_call(spec, tf.compat.v1.placeholder))
+            call(restate(spec, sample_call(spec, tf.compat.v1.placeholder)))
         return graph.get_operations()[-1].node_def
 
     compared = 0
@@ -89,7 +107,8 @@ def test_node_defs_equal_those_of_raw_ops(tf_ops):
     assert compared >= 1158  # with TensorFlow 2.22
 
 
-def test_eager_results_equal_those_of_raw_ops(tf_ops):
+@pytest.mark.parametrize("restate", [lambda spec, arguments: arguments, in_other_forms])
+def test_eager_results_equal_those_of_raw_ops(tf_ops, restate):
     def tensor(dtype):
         if dtype.startswith(("float", "complex")):
             return tf.constant([[0.75, 0.25], [0.25, 0.5]], dtype)
@@ -107,7 +126,7 @@ def test_eager_results_equal_those_of_raw_ops(tf_ops):
         if spec.stateful or spec.name not in functions or "Quantize" in spec.name:
             continue
         try:
-            arguments = sample_call(spec, tensor)
+            arguments = restate(spec, sample_call(spec, tensor))
             theirs = tf.nest.flatten(call_raw(spec, arguments))
         except (TypeError, ValueError, tf.errors.OpError):
             continue

@@ -1,9 +1,9 @@
 """Runs ops on TensorFlow: eagerly, in a `tf.function` or in a `tf.Graph`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
-from ...runtime.toolkit import DTypeLike
+from ...runtime import toolkit
 from .. import missing_engine
 
 try:
@@ -13,10 +13,27 @@ except ModuleNotFoundError as error:
     raise missing_engine(error, "tensorflow") from None
 
 from .engine import TensorFlowBackend
+from .internals import TensorProto, TensorShapeProto
 
-__all__ = ["DTypeLike", "Operation", "Tensor", "TensorLike", "backend"]
+__all__ = [
+    "DTypeLike",
+    "FunctionLike",
+    "Operation",
+    "ShapeLike",
+    "Tensor",
+    "TensorLike",
+    "TensorProto",
+    "backend",
+]
 
+DTypeLike: TypeAlias = toolkit.DTypeLike | int
+FunctionLike: TypeAlias = (
+    Callable[..., object] | str | bytes | tf.compat.v1.NameAttrList
+)
 Operation: TypeAlias = tf.Operation
+ShapeLike: TypeAlias = (
+    Sequence[int | None] | tf.TensorShape | TensorShapeProto | int | None
+)
 Tensor: TypeAlias = tf.Tensor
 TensorLike: TypeAlias = tf.Tensor | tf.Variable | ArrayLike | Sequence[Any]
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import numbers
 from collections.abc import Callable, Container, Mapping
 from typing import Any
 
@@ -11,6 +13,7 @@ import tensorflow as tf  # type: ignore[import-untyped, unused-ignore]
 from ...runtime import AttrSpec, Node, TensorValue
 from ...runtime.toolkit import ANY, fits
 from .dtypes import dtype_number_of
+from .internals import TensorShapeProto
 from .values import to_tensor_proto
 
 _FIELDS = {"string": "s", "int": "i", "float": "f", "bool": "b"}
@@ -21,6 +24,31 @@ def kind_and_listness(attr_type: str) -> tuple[str, bool]:
     """Of a type as an OpDef writes it."""
     attr = AttrSpec("", attr_type)
     return attr.kind, attr.is_list
+
+
+def translated(attr: AttrSpec, value: Any) -> Any:
+    """What a value means to TensorFlow's own wrappers, where that is more than to ours."""
+    if value is None:
+        is_value = {"shape", "none"}.intersection(attr.members)  # an unknown rank, say
+        return attr.default if attr.has_default and not is_value else None
+    if not attr.is_list:
+        return _translated_item(attr.kind, value)
+    if not isinstance(value, (list, tuple)):
+        return value
+    return [_translated_item(attr.kind, item) for item in value]
+
+
+def _translated_item(kind: str, value: Any) -> Any:
+    is_int = isinstance(value, numbers.Integral) and not isinstance(value, bool)
+    if kind == "type" and (is_int or isinstance(value, (str, tf.DType))):
+        with contextlib.suppress(TypeError):
+            return tf.as_dtype(value).base_dtype.name
+    if kind == "shape" and (is_int or type(value) is TensorShapeProto):
+        with contextlib.suppress(ValueError):
+            return tf.TensorShape(value)
+    if kind == "func" and isinstance(value, (str, bytes)):
+        return tf.compat.v1.NameAttrList(name=value)
+    return value
 
 
 def _shape_list(shape: tuple[int | None, ...] | None) -> list[int | None] | None:

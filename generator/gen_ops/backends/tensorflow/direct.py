@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import tensorflow as tf  # type: ignore[import-untyped, unused-ignore]
 
 from ...runtime import AttrSpec, Node
-from ...runtime.toolkit import ANY, Chain, suggested_dtype
+from ...runtime.toolkit import ANY, Chain, shorten_traceback, suggested_dtype
 from . import graphs
 from .attrs import eager_attrs, eager_form, to_proto
 from .internals import (
@@ -81,14 +81,18 @@ def direct_call(chain: Chain, op: RegisteredOp) -> Callable[..., Any] | None:
 
     # TensorFlow notes where each op is run from, which takes longer in a long function.
     def call(inputs: _Values, attrs: _Values, name: Any) -> Any:
-        if name is None and (values := repeated(inputs, attrs)):
-            try:
-                return run(*values)
-            except KernelFailed as error:
-                raise_public_error(error, name)
-            except FastPathDeclined:
-                pass
-        return calls.call(inputs, attrs, name)
+        try:
+            if name is None and (values := repeated(inputs, attrs)):
+                try:
+                    return run(*values)
+                except KernelFailed as error:
+                    raise_public_error(error, name)
+                except FastPathDeclined:
+                    pass
+            return calls.call(inputs, attrs, name)
+        except Exception as error:
+            shorten_traceback(error, "tensorflow")
+            raise
 
     return call
 

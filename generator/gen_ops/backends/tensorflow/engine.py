@@ -9,10 +9,17 @@ from typing import Any
 
 import tensorflow as tf  # type: ignore[import-untyped, unused-ignore]
 
-from ...runtime import Backend, Node, OpSpec
-from ...runtime.toolkit import Chain, Package, convert_scalars, flatten, must_be
+from ...runtime import AttrSpec, Backend, Node, OpSpec
+from ...runtime.toolkit import (
+    Chain,
+    Package,
+    convert_scalars,
+    flatten,
+    must_be,
+    shorten_traceback,
+)
 from . import direct, internals
-from .attrs import concrete, eager_attrs
+from .attrs import concrete, eager_attrs, translated
 from .dtypes import name_of
 from .graphs import add_to_graph, grouped
 from .internals import EagerTensor, eager_context
@@ -43,6 +50,9 @@ class TensorFlowBackend(Backend):
     def convert(self, value: Any, dtype: str) -> Any:
         return to_handle(value) if dtype == "resource" else to_tensor(value, dtype)
 
+    def translate_attr(self, attr: AttrSpec, value: Any) -> Any:
+        return translated(attr, value)
+
     def supports(self, spec: OpSpec) -> bool:
         try:
             self._registered(spec)
@@ -59,10 +69,14 @@ class TensorFlowBackend(Backend):
         return direct.direct_call(chain, self._registered(chain.spec))
 
     def execute(self, node: Node) -> Any:
-        if node.device:
-            with tf.device(node.device):
-                return self._execute(node)
-        return self._execute(node)
+        try:
+            if node.device:
+                with tf.device(node.device):
+                    return self._execute(node)
+            return self._execute(node)
+        except Exception as error:
+            shorten_traceback(error, "tensorflow")
+            raise
 
     def _execute(self, node: Node) -> Any:
         spec, op = node.spec, self._registered(node.spec)

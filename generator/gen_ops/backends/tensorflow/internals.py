@@ -4,22 +4,32 @@
 
 from __future__ import annotations
 
+import collections
 import functools
+import inspect
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
-from tensorflow.core.framework import api_def_pb2, op_def_pb2
+from tensorflow.core.framework import (
+    api_def_pb2,
+    op_def_pb2,
+    tensor_pb2,
+    tensor_shape_pb2,
+)
 from tensorflow.python import pywrap_tfe
 from tensorflow.python.autograph.core import config, config_lib
 from tensorflow.python.client import pywrap_tf_session
 from tensorflow.python.eager import context, core, execute
 from tensorflow.python.framework import op_callbacks, op_def_registry, ops
 from tensorflow.python.ops import resource_variable_ops
+from tensorflow.python.util import dispatch
 
-# The messages that op definitions come in are not exported.
+# The messages that op definitions and attrs come in are not exported.
 OpList: Any = op_def_pb2.OpList
 ApiDefs: Any = api_def_pb2.ApiDefs
+TensorProto: TypeAlias = tensor_pb2.TensorProto
+TensorShapeProto: TypeAlias = tensor_shape_pb2.TensorShapeProto
 
 # The public way to run an op by name is `tf.raw_ops`, which lacks custom ops.
 registered_op: Callable[[str], Any] = op_def_registry.get
@@ -41,6 +51,31 @@ dtype_key = operator.attrgetter("_dtype._type_enum")
 
 # `GradientTape.watch` needs the tape, and does not tell a `tf.function` of the variable.
 watch_variable: Callable[[Any], None] = resource_variable_ops.variable_accessed
+
+# Only TensorFlow's own functions are meant to offer dispatch.
+fallback_dispatch: Callable[..., Any] = dispatch.dispatch
+NOT_DISPATCHED: object = dispatch.OpDispatcher.NOT_SUPPORTED
+
+
+def add_dispatchers(
+    api: Any, signature: inspect.Signature
+) -> tuple[Callable[..., Any], Mapping[Any, Any]]:
+    """What picks a handler by the types of a call's arguments, and the handlers so far.
+
+    `add_dispatch_support` would mistake the defaults of keyword-only parameters.
+    """
+    dispatch.add_fallback_dispatch_list(api)
+    parameters = signature.parameters.values()
+    # A missing argument is left for the wrapper or handler to refuse.
+    defaults = tuple(None if p.default is p.empty else p.default for p in parameters)
+    dispatcher = dispatch._api_dispatcher.PythonAPIDispatcher(
+        api.__name__, list(signature.parameters), defaults
+    )
+    handlers: Mapping[Any, Any] = collections.defaultdict(list)
+    if not any(p.kind is p.VAR_POSITIONAL for p in parameters):  # which it cannot match
+        setattr(api, dispatch.TYPE_BASED_DISPATCH_ATTR, dispatcher)
+        dispatch._TYPE_BASED_DISPATCH_SIGNATURES[api] = handlers
+    return dispatcher.Dispatch, handlers
 
 
 def eager_context() -> Any:

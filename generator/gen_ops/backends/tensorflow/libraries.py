@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import functools
-import os
 from collections.abc import Callable
 
 import tensorflow as tf  # type: ignore[import-untyped, unused-ignore]
 
+from ..libraries import Loader, why_missing
+
 
 def try_loading(path: str, load: Callable[[str], object]) -> str | None:
     """Why the library cannot be loaded, or None once it is."""
-    if not os.path.isfile(path):
-        return f"the op library {path} does not exist; build it, or correct its path"
+    if missing := why_missing(path):
+        return missing
     try:
         load(path)
     except (OSError, tf.errors.OpError) as error:
@@ -26,6 +26,4 @@ def try_loading(path: str, load: Callable[[str], object]) -> str | None:
     return None
 
 
-@functools.cache
-def load_once(path: str) -> str | None:
-    return try_loading(os.path.normpath(path), tf.load_library)
+loader = Loader(lambda path, namespaces: try_loading(path, tf.load_library))

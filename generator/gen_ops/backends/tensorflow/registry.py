@@ -10,13 +10,12 @@ from ...runtime import Node, OpSpec
 from ...runtime.toolkit import fits, must_be
 from . import internals
 from .attrs import from_proto
-from .libraries import load_once
+from .libraries import loader
 
 
 class RegisteredOp:
     def __init__(self, spec: OpSpec) -> None:
-        libraries = spec.package.libraries if spec.package else ()
-        failures = [why for why in map(load_once, libraries) if why]
+        failures = loader.failures(spec.package, spec.domain)
         self.op_def = internals.registered_op(spec.name)
         if self.op_def is None and failures:
             raise OSError(f"{spec.function}(): {'; '.join(failures)}")

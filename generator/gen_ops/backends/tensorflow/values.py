@@ -30,6 +30,11 @@ _BOUNDS = {
 }
 """The usual numbers, which TensorFlow converts rightly while they are below these."""
 _PLAIN = frozenset((bool, int, float, complex, str, bytes))
+_COMPOSITES = (tf.RaggedTensor, tf.SparseTensor)
+_ONLY_DENSE = (
+    "ops take dense tensors. Pass its parts, such as `values`, or generate with "
+    "--dispatch and register a handler with tf.experimental.dispatch_for_api"
+)
 _MARK = "_gen_ops_literal"
 
 
@@ -88,6 +93,8 @@ def _tensors_in(value: Any) -> Iterator[Any]:
 
 def _from_tensors(value: Any, dtype: str, tensors: list[Any]) -> Any:
     """By ops, so that gradients reach the tensors in a list."""
+    if isinstance(value, _COMPOSITES):
+        raise ValueError(_ONLY_DENSE)  # noqa: TRY004 - as TensorFlow's own wrappers do
     if not isinstance(value, (list, tuple)):
         return tf.convert_to_tensor(value, None if dtype == ANY else dtype_named(dtype))
     if dtype == ANY:

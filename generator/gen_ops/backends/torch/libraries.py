@@ -1,19 +1,14 @@
-"""Loads the libraries and modules that register a package's ops."""
+"""Loads compiled op libraries."""
 
 from __future__ import annotations
 
-import functools
-import importlib
 import mmap
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import torch
 
-from ...runtime.toolkit import Package
-
-_Attempt = Callable[[], str | None]
-_pending: dict[Package | None, list[_Attempt]] = {}
+from ..libraries import Loader, why_missing
 
 
 def registered_names() -> list[str]:
@@ -23,8 +18,8 @@ def registered_names() -> list[str]:
 
 def try_loading(path: str) -> str | None:
     """Why the library cannot be loaded, or None once it is."""
-    if not os.path.isfile(path):
-        return f"the op library {path} does not exist; build it, or correct its path"
+    if missing := why_missing(path):
+        return missing
     try:
         torch.ops.load_library(path)  # type: ignore[no-untyped-call, unused-ignore]
     except OSError as error:
@@ -36,38 +31,6 @@ def try_loading(path: str) -> str | None:
             )
         return f"the op library {path} cannot be loaded: {cause}"
     return None
-
-
-def try_importing(module: str) -> str | None:
-    try:
-        importlib.import_module(module)
-    except (ImportError, OSError) as error:
-        return f"the module {module} cannot be imported: {error}"
-    return None
-
-
-def load(
-    package: Package, *, namespaces: Sequence[str] = (), modules: Sequence[str] = ()
-) -> None:
-    """What fails now is tried again when an op is first looked up."""
-    _pending[package] = [
-        *(
-            functools.partial(_load_unless_present, os.path.normpath(path), namespaces)
-            for path in package.libraries
-        ),
-        *(functools.partial(try_importing, module) for module in modules),
-    ]
-    load_pending(package)
-
-
-def load_pending(package: Package | None) -> list[str]:
-    """Why each library or module that is still missing could not be loaded."""
-    if package is not None and package.libraries and package not in _pending:
-        load(package)  # it was generated for another backend
-    attempts, _pending[package] = _pending.get(package, []), []
-    failed = [(attempt, cause) for attempt in attempts if (cause := attempt())]
-    _pending[package] = [attempt for attempt, _ in failed]
-    return [cause for _, cause in failed]
 
 
 def _load_unless_present(path: str, namespaces: Sequence[str]) -> str | None:
@@ -110,3 +73,6 @@ def _positions(library: mmap.mmap, text: bytes) -> Iterator[int]:
 def _in_word(library: mmap.mmap, at: int) -> bool:
     before = library[at - 1 : at]
     return before.isalnum() or before == b"_"
+
+
+loader = Loader(_load_unless_present)

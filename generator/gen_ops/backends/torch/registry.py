@@ -22,7 +22,7 @@ def overload_of(spec: OpSpec) -> Any:
 
 
 def is_registered(spec: OpSpec) -> bool:
-    libraries.load_pending(spec.package)
+    libraries.loader.failures(spec.package, spec.domain)
     try:
         return callable(overload_of(spec))
     except AttributeError:
@@ -83,7 +83,7 @@ def _innermost_kind(schema_type: Any) -> str:
 
 
 def _not_registered(spec: OpSpec) -> str:
-    causes = libraries.load_pending(spec.package) or [
+    causes = libraries.loader.failures(spec.package, spec.domain) or [
         "load its library first, or generate the package with --library or --module"
     ]
     problem = f"PyTorch {torch.__version__} has no op {spec.key}"

@@ -10,7 +10,7 @@ from ...runtime import OpSpec
 from ...runtime.toolkit import deprecation_decorator, direct_in_order
 from .engine import says_only_what_pytorch_checks
 from .forwarding import Forwarder, forwarder, traced_forwarder
-from .libraries import load
+from .libraries import loader
 
 __all__ = ["deprecated", "direct", "load"]
 
@@ -19,6 +19,7 @@ def _forwarder(spec: OpSpec) -> Forwarder | None:
     return forwarder(spec) if says_only_what_pytorch_checks(spec) else None
 
 
+load = loader.load
 direct = direct_in_order(_forwarder, is_dynamo_compiling, traced_forwarder)
 
 if TYPE_CHECKING:

@@ -10,12 +10,19 @@ from ..importing import needing_extra
 
 
 def _read(request: ImportRequest) -> Iterable[Mapping[str, Any]]:
+    from concurrent.futures import ThreadPoolExecutor
+
+    from .libraries import read_libraries
+
     request.progress("loading TensorFlow")
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")  # which announces itself
-    with needing_extra("tensorflow"):
-        from .importer import import_modules
-    return import_modules(request)
+    # Two processes each need TensorFlow, so they start it at the same time.
+    with ThreadPoolExecutor() as pool:
+        libraries = pool.submit(read_libraries, request.options["sources"], request)
+        with needing_extra("tensorflow"):
+            from .importer import import_modules
+    return import_modules(libraries.result(), request)
 
 
 _OPTIONS = (
@@ -45,4 +52,12 @@ engine = Engine(
     ),
     direct_calls=True,
     no_output="{Operation} | None",
+    attr_annotations={
+        "string": "{str} | {bytes}",
+        "tensor": "{TensorLike} | {TensorValue} | {TensorProto}",
+        "func": "{FunctionLike}",
+    },
+    own_types=("ShapeLike",),
+    none_means_default=True,
+    support=("dispatch", "load"),
 )

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from ...definitions.dump import Document, as_document
 from ...diagnostics import plural
@@ -16,8 +17,10 @@ from .op_defs import convert, fields_without_key, unknown_allowed_dtypes
 from .op_lists import Listed, read_op_lists
 
 
-def import_modules(request: ImportRequest) -> list[Document]:
-    op_lists = read_op_lists(request.options["sources"], request)
+def import_modules(
+    libraries: Mapping[Path, bytes], request: ImportRequest
+) -> list[Document]:
+    op_lists = read_op_lists(request.options["sources"], libraries, request)
     everything = {op.name: op for listed in op_lists.values() for op in listed}
     converted = {
         m: convert_all(found, _convert, request) for m, found in op_lists.items()

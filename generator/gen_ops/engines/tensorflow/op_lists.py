@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import re
-import subprocess
-import sys
-import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,8 +24,6 @@ from ..engine import ImportRequest
 from .text_protos import expand_heredocs, parse_text
 from .unknowns import Unknown, Unknowns, in_binary, in_text
 
-_LIBRARY_SUFFIXES = {".so", ".dylib", ".dll"}
-
 
 class Listed(NamedTuple):
     """An OpDef, and what was left out of it as it was read."""
@@ -42,9 +37,9 @@ class Listed(NamedTuple):
 
 
 def read_op_lists(
-    sources: Sequence[Path], request: ImportRequest
+    sources: Sequence[Path], libraries: Mapping[Path, bytes], request: ImportRequest
 ) -> dict[str, list[Listed]]:
-    """OpDefs by the module that they will be in."""
+    """OpDefs by the module that they will be in. `libraries` are read already."""
     problems = request.problems
     if not sources:
         return {"ops": list(map(Listed, _registry(problems)))}
@@ -52,8 +47,12 @@ def read_op_lists(
     firsts: dict[str, tuple[Path, Listed]] = {}
     for path in sources:
         request.progress(f"reading {display(path)}")
-        is_library = not _LIBRARY_SUFFIXES.isdisjoint(path.suffixes)
-        op_list, unknowns = (_library(path), {}) if is_library else _file(path)
+        is_library = path in libraries
+        op_list, unknowns = (
+            (internals.OpList.FromString(libraries[path]), {})
+            if is_library
+            else _file(path)
+        )
         if not op_list.op:
             cause = "registers no ops of its own" if is_library else "holds no ops"
             problems.error(None, f"{display(path)} {cause}")
@@ -115,24 +114,3 @@ def _text(source: Source) -> tuple[Any, Unknowns]:
         if not op_list.op or not all(op_def.name for op_def in op_list.op):
             raise  # this is no later version's OpList, but a slip or another message
         return op_list, unknowns
-
-
-def _library(path: Path) -> Any:
-    """In a fresh process: a library lists its ops only when first loaded, and may crash."""
-    with tempfile.TemporaryDirectory() as folder:
-        answer = Path(folder, "answer")
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            f"{__package__}.probe",
-            str(path.resolve()),
-            str(answer),
-        ]
-        process = subprocess.run(command, capture_output=True, check=False)
-        if process.returncode == 0:
-            return internals.OpList.FromString(answer.read_bytes())
-        if answer.exists():
-            raise failure(answer.read_text("utf-8"))
-    last_words = "\n".join(process.stderr.decode(errors="replace").splitlines()[-5:])
-    raise failure(f"TensorFlow crashed while loading {display(path)}:\n{last_words}")

@@ -1,20 +1,35 @@
-"""A program: writes a library's OpList, or why it cannot be loaded, to a file."""
+"""Loads op libraries, in a process that `libraries.py` starts."""
 
-import sys
+import functools
+import os
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ...backends.tensorflow import internals
 from ...backends.tensorflow.libraries import try_loading
+from ...diagnostics import display, failure
+from ..probing import Loading
 
 
-def main(library: str, answer: Path) -> int:
-    problem = try_loading(
-        library, lambda p: answer.write_bytes(internals.ops_of_library(p))
-    )
-    if problem:
-        answer.write_text(problem, "utf-8")
-    return 1 if problem else 0
+def probe(libraries: Sequence[Path]) -> Iterator[Loading | bytes]:
+    """Yields each library's OpList.
+
+    TensorFlow lists only the ops that are new to a process, so all but the last library
+    are loaded in a fork.
+    """
+    for path in libraries:
+        yield Loading(display(path))
+        if path is libraries[-1]:
+            yield _op_list(path)
+        elif not os.fork():
+            yield _op_list(path)
+            os._exit(0)
+        elif os.wait()[1]:
+            os._exit(1)  # as the fork did
 
 
-if __name__ == "__main__":
-    sys.exit(main(sys.argv[1], Path(sys.argv[2])))
+def _op_list(path: Path) -> bytes:
+    read, whole = functools.cache(internals.ops_of_library), str(path.resolve())
+    if problem := try_loading(whole, read):
+        raise failure(problem)
+    return read(whole)

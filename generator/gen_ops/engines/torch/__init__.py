@@ -47,5 +47,5 @@ engine = Engine(
     ),
     node_names=False,
     direct_calls=True,
-    has_support_module=True,
+    support=("deprecated", "direct", "load"),
 )

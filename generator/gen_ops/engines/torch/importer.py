@@ -25,9 +25,9 @@ def import_modules(request: ImportRequest) -> list[Document]:
         if importlib.util.find_spec("torch") is None:
             raise ModuleNotFoundError(name="torch")
     request.progress("loading PyTorch")
-    answer = ask(question)
+    answer = ask(question, request)
     if answer.imported and not question.namespaces:
-        answer = ask(question._replace(preloaded=tuple(answer.imported)))
+        answer = ask(question._replace(preloaded=tuple(answer.imported)), request)
     for key, reason in answer.left_out.items():
         forms = (key.partition(".")[0], key)
         if request.wants(*(form.partition("::")[2] for form in forms), *forms):

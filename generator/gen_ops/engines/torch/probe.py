@@ -1,22 +1,19 @@
-"""A program: loads an import's sources, and writes the ops that they define to a file.
-
-It has a process of its own, because a library that loads badly aborts the process.
-"""
+"""Loads an import's sources and reads their ops, in a process that `ask` starts."""
 
 from __future__ import annotations
 
 import importlib
-import pickle
+import os
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import torch
 
 from ...backends.torch.libraries import registered_names, try_loading
-from ...diagnostics import GenOpsError, Place, Problems, display, failure, hint
+from ...diagnostics import Place, Problems, display, failure, hint
 from ..importing import Unsupported
+from ..probing import Loading
 from .questions import SCHEMAS_INSTEAD, Answer, Question, is_library
 from .schema_files import read_schemas
 from .schemas import convert
@@ -30,19 +27,18 @@ def _namespace(key: str) -> str:
     return key.partition("::")[0]
 
 
-def _load(question: Question, status: Path) -> None:
+def _load(question: Question) -> Iterator[Loading]:
     for path in filter(is_library, question.sources):
-        status.write_text(display(path), "utf-8")
+        yield Loading(display(path))
         if problem := try_loading(str(path)):
             raise failure(f"{problem}. {SCHEMAS_INSTEAD}")
     for module in question.modules:
-        status.write_text(f"the module {module}", "utf-8")
+        yield Loading(f"the module {module}")
         try:
             importlib.import_module(module)
         except (Exception, SystemExit) as error:  # noqa: BLE001 - any failure will do
             cause = f"{type(error).__name__}: {error}"
             raise failure(f"the module {module} cannot be imported: {cause}") from None
-    status.unlink(missing_ok=True)
 
 
 def _written(question: Question, problems: Problems) -> dict[str, Any]:
@@ -90,32 +86,18 @@ def _is_random(schema: Any) -> bool:
     return found is not None and torch.Tag.nondeterministic_seeded in found[2]
 
 
-def _answer(question: Question, status: Path) -> Answer:
+def probe(question: Question) -> Iterator[Loading | Answer]:
+    sys.path.insert(0, os.getcwd())  # as for `python -m`, where --module may be found
     for module in question.preloaded:
         importlib.import_module(module)
     old, old_modules = set(registered_names()), set(sys.modules)
-    _load(question, status)
+    yield from _load(question)
     parts = [m for m in sys.modules if m.startswith("torch.") and m not in old_modules]
-    answer = Answer(
-        [], {}, [m for m in parts if getattr(sys.modules[m], "__file__", 0)]
-    )
+    imported = [m for m in parts if getattr(sys.modules[m], "__file__", 0)]
+    answer = Answer([], {}, imported, sorted(torch.ops.loaded_libraries))
     for schema, is_random in _chosen(question, old):
         try:
             answer.ops.append(convert(schema, is_random))
         except Unsupported as reason:
             answer.left_out[_key(schema)] = str(reason)
-    return answer
-
-
-def main(folder: Path) -> None:
-    question = pickle.loads((folder / "question").read_bytes())
-    try:
-        (folder / "answer").write_bytes(
-            pickle.dumps(_answer(question, folder / "status"))
-        )
-    except GenOpsError as error:
-        (folder / "error").write_bytes(pickle.dumps(error))
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    yield answer

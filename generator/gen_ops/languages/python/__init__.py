@@ -32,7 +32,7 @@ _OPTIONS = (
         flag="--module",
         many=True,
         metavar="M",
-        help="a Python module whose import registers PyTorch ops",
+        help="a Python module whose import registers ops",
     ),
     Option(
         name="positional-attrs", type=bool, help="let callers give attrs by position"
@@ -42,6 +42,11 @@ _OPTIONS = (
     ),
     Option(
         name="flat", type=bool, help="also export each function from the package itself"
+    ),
+    Option(
+        name="dispatch",
+        type=bool,
+        help="let tf.experimental.dispatch_for_api take the functions",
     ),
     Option(
         name="standalone",

@@ -71,6 +71,7 @@ class FunctionView:
     constants: tuple[str, ...]
     result: ResultView | None
     """The class to define before the function, if it needs one."""
+    dispatch: str | None
     decorator: str | None
     declared: tuple[ParameterView, ...]
     returns: str
@@ -132,6 +133,7 @@ def function_view(
         },
         constants=statements,
         result=result,
+        dispatch=scope.spell("_dispatch") if style.dispatch else None,
         decorator=decorator(entry.name, warning, scope, width) if warning else None,
         declared=declared,
         returns=returns,
@@ -214,7 +216,7 @@ def _call(entry: Entry, spec_name: str, scope: Scope) -> CallView:
 
 
 def _direct(entry: Entry, call: CallView, scope: Scope, style: Style) -> DirectView:
-    if style.engine.has_support_module:
+    if "direct" in style.engine.support:
         arguments = _in_order(entry, call)
     else:
         arguments = _grouped(call, style.width)

@@ -44,6 +44,7 @@ def of_parameter(op: Op, parameter: Parameter, scope: Scope, engine: Engine) -> 
         return scope.fill(
             "{str} | None" if parameter.role == "node_name" else "{int} | None"
         )
+    is_optional = member.optional
     if isinstance(member, Attr):
         declared = member.type
         if is_starred and isinstance(declared, ListOf):
@@ -52,6 +53,7 @@ def of_parameter(op: Op, parameter: Parameter, scope: Scope, engine: Engine) -> 
             declared, _Context(scope, _annotations(member, engine), member.allowed)
         )
         takes_none = KINDS["shape"] in members_of(declared)
+        is_optional |= engine.none_means_default and member.has_default
     else:
         parts = [scope.spell(name) for name in ("TensorLike", *member.scalars)]
         parts += ["None"] * member.nullable
@@ -61,7 +63,7 @@ def of_parameter(op: Op, parameter: Parameter, scope: Scope, engine: Engine) -> 
     if len(parts) > 1:
         spelt = {str(part).removeprefix("builtins.") for part in parts}
         scope.mixes_numbers |= len(spelt & {"int", "float", "complex"}) > 1
-    if member.optional and not takes_none and not is_starred:
+    if is_optional and not takes_none and not is_starred:
         parts.append("None")
     return _union(parts)
 

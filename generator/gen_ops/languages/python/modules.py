@@ -6,28 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ...model import Library
 from . import docstrings
-from .api import METHODS_CLASS, METHODS_MODULE, STANDALONE_PACKAGE, Api
+from .api import METHODS_CLASS, METHODS_MODULE, Api
 from .entries import Entry
 from .functions import FunctionView, function_view
-from .layout import INDENT, Brackets, Code, around, lay_out
+from .layout import INDENT, Brackets, around, lay_out
 from .literals import string
-from .scope import Import, Scope, backend_names, export_order, from_imports
+from .scope import Import, Scope, export_order, from_imports
 from .style import Style
-
-_SUPPORT = (
-    "DTypeLike",
-    "ShapeLike",
-    "TensorValue",
-    "_Arg",
-    "_Attr",
-    "_LazyNames",
-    "_NodeBuilder",
-    "_Op",
-    "_PACKAGE",
-    "_deprecated",
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,69 +40,6 @@ class ModuleView:
     """By op key."""
     mixes_numbers: bool
     names_classes: bool
-
-
-@dataclass(frozen=True, slots=True)
-class EngineView:
-    """The private module that ties a package to the runtime and its backend."""
-
-    root: str
-    """Where the runtime is imported from."""
-    built_in: str | None
-    custom_module: str | None
-    types: tuple[str, ...]
-    """The names that annotations take from the backend's module."""
-    exports: tuple[str, ...]
-    package: str
-    support: str | None
-    """The backend's module that stands in for parts of the runtime, if any."""
-    loading: str | None
-    """The statement that loads libraries and modules on import."""
-
-
-def engine_view(style: Style, library: Library, has_operators: bool) -> EngineView:
-    engine, dtypes = style.engine, library.dtypes
-    root = "." * style.standalone + STANDALONE_PACKAGE
-    support = f"{root}.backends.{engine.backend}.support"
-    arguments: list[Code] = ["__file__"]
-    if engine.backend:
-        arguments.append(f"backend={string(engine.backend)}")
-    if style.libraries:
-        libraries = list(map(string, style.libraries))
-        arguments.append(Brackets("libraries=[", libraries, "]"))
-    if dtypes:
-        arguments.append(Brackets("dtypes=[", list(map(string, dtypes)), "]"))
-    module, is_custom, _ = engine.backend.partition(":")
-    extra = backend_names([engine.no_output, *engine.attr_annotations.values()])
-    types = {"Tensor", "TensorLike", *extra.difference(_SUPPORT)}
-    exports = {*_SUPPORT, *types, *["_direct"] * engine.direct_calls}
-    exports.update(["_is_operand"] * has_operators)
-    return EngineView(
-        root=root,
-        built_in=engine.backend if engine.is_built_in else None,
-        custom_module=module if is_custom else None,
-        types=tuple(sorted({*types, *["DTypeLike"] * engine.is_built_in})),
-        exports=tuple(sorted(exports, key=export_order)),
-        package=lay_out(Brackets("_PACKAGE = Package(", arguments, ")"), style.width),
-        support=support if engine.has_support_module else None,
-        loading=_loading(style, library),
-    )
-
-
-def _loading(style: Style, library: Library) -> str | None:
-    if not style.engine.has_support_module or not (style.libraries or style.modules):
-        return None
-    lists = {
-        "namespaces": sorted({op.domain for op in library.ops} - {""}),
-        "modules": style.modules,
-    }
-    arguments: list[Code] = ["_PACKAGE"]
-    arguments += [
-        Brackets(f"{key}=[", list(map(string, names)), "]")
-        for key, names in lists.items()
-        if names
-    ]
-    return lay_out(Brackets("_load(", arguments, ")"), style.width)
 
 
 def definition_of(entry: Entry, api: Api) -> Entry:

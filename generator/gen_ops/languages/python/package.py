@@ -10,9 +10,10 @@ from ...model import Library
 from ..language import Generated, Job
 from ..templates import Templates
 from .api import ENGINE_MODULE, METHODS_MODULE, STANDALONE_PACKAGE, build_api
+from .engine_module import engine_view
 from .formatting import Formatter, joined
 from .methods import mixin_view
-from .modules import engine_view, module_view
+from .modules import module_view
 from .rendering import python_templates
 from .style import Style, style_of
 

@@ -29,6 +29,7 @@ class Style(NamedTuple):
     positional_attrs: bool
     node_names: bool
     flat: bool
+    dispatch: bool
     standalone: bool
     black: Mapping[str, Any]
     width: int
@@ -45,6 +46,7 @@ def style_of(job: Job) -> Style:
         positional_attrs=option("positional-attrs", False),
         node_names=option("node-names", job.engine.node_names),
         flat=option("flat", False),
+        dispatch=_dispatch(job),
         standalone=option("standalone", False),
         black=black,
         width=black.get("line-length", DEFAULT_WIDTH),
@@ -54,12 +56,19 @@ def style_of(job: Job) -> Style:
 
 def _modules(job: Job) -> tuple[str, ...]:
     modules: tuple[str, ...] = job.options.get("modules", ())
-    if modules and not job.engine.has_support_module:
-        raise failure("--module (`modules`) is for the torch backend alone")
+    if modules and "load" not in job.engine.support:
+        raise failure("--module (`modules`) needs --backend torch or tensorflow")
     for module in modules:
         if problem := module_name_problem(module):
             raise failure(problem)
     return modules
+
+
+def _dispatch(job: Job) -> bool:
+    dispatch: bool = job.options.get("dispatch", False)
+    if dispatch and "dispatch" not in job.engine.support:
+        raise failure("--dispatch (`dispatch`) needs --backend tensorflow")
+    return dispatch
 
 
 def _black_settings(table: ToolSettings) -> dict[str, Any]:

@@ -153,11 +153,12 @@ class Binder:
                 raise self._unknown(name)
             try:
                 checked[name] = check(value)
+                continue
             except (TypeError, ValueError):
                 translated = self._translated(name, value, backend)
                 if translated is value:
                     raise
-                checked[name] = check(translated)
+            checked[name] = check(translated)  # outside, so that one error is shown
         return checked
 
     def _translated(self, name: str, value: Any, backend: Backend) -> Any:

@@ -8,6 +8,7 @@ from typing import Any, Generic, NoReturn, Self
 from ..specs.ops import AttrSpec, OpSpec, Result, spec_of
 from .checks import attr_check
 from .dispatch import call
+from .tracebacks import shorten_traceback
 
 _OUTPUT_COUNT = AttrSpec("output_count", "int", minimum=0)
 
@@ -59,7 +60,13 @@ class NodeBuilder(Generic[Result]):
         if inputs is None:
             self._refuse_reuse()
         self._inputs = None
-        result: Result = call(spec, inputs, self._attrs, self._name, self._output_count)
+        try:
+            result: Result = call(
+                spec, inputs, self._attrs, self._name, self._output_count
+            )
+        except Exception as error:
+            shorten_traceback(error)
+            raise
         return result
 
     def _refuse_reuse(self) -> NoReturn:

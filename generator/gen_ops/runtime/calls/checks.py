@@ -27,7 +27,15 @@ _PLAIN = (str, bytes, int, float, complex, bool, list, tuple, type(None))
 
 
 def must_be(spec: OpSpec, param: str, wanted: str, value: object) -> str:
-    return f"{spec.function}(): {param} must be {wanted}, not {reprlib.repr(value)}"
+    return f"{spec.function}(): {param} must be {wanted}, not {_shown(value)}"
+
+
+def _shown(value: object) -> str:
+    """A tensor's own text is long, and says nothing once it is cut short."""
+    text = reprlib.repr(value)
+    if "..." in text and not isinstance(value, _PLAIN):
+        return f"this {type(value).__name__}"
+    return text
 
 
 def one_of_allowed(attr: AttrSpec) -> str:
@@ -89,8 +97,15 @@ def _union_acceptor(declared: UnionOf, own_dtypes: Sequence[str]) -> _Check:
     return accept
 
 
-def attr_check(spec: OpSpec, attr: AttrSpec) -> _Check:
-    """A function that returns a value as backends get it, or says why it is wrong."""
+def attr_check(
+    spec: OpSpec,
+    attr: AttrSpec,
+    translate: Callable[[AttrSpec, Any], Any] | None = None,
+) -> _Check:
+    """A function that returns a value as backends get it, or says why it is wrong.
+
+    A value that it refuses gets a second chance as `translate` gives it.
+    """
     declared = parse_attr_type(attr.type)
     accept = _acceptor(declared, spec.package.dtypes if spec.package else ())
     allowed, minimum = attr.allowed, attr.minimum
@@ -130,7 +145,15 @@ def attr_check(spec: OpSpec, attr: AttrSpec) -> _Check:
                 raise ValueError(must_be(spec, attr.param, bound, value))
         return result
 
-    return check if minimum is not None else _with_shortcut(attr, declared, check)
+    def check_or_translate(value: Any) -> Any:
+        assert translate is not None
+        try:
+            return check(value)
+        except (TypeError, ValueError):
+            return check(translate(attr, value))
+
+    full = check if translate is None else check_or_translate
+    return full if minimum is not None else _with_shortcut(attr, declared, full)
 
 
 def _with_shortcut(attr: AttrSpec, declared: AttrType, check: _Check) -> _Check:

@@ -11,6 +11,7 @@ from . import dispatch
 from .backend import Backend, Chain
 from .binding import binder_for
 from .builder import checked_output_count
+from .checks import attr_check
 from .context import innermost
 from .conversion import convert_input
 from .lookup import loaded_package_backend, package_backend
@@ -95,6 +96,6 @@ def chain_for(spec: OpSpec, backend: Backend) -> Chain:
     def convert(index: int, value: Any, dtype: str) -> Any:
         return convert_input(spec, spec.inputs[index], value, dtype, backend)
 
-    checks = tuple(binder.checks[name] for name in names)
+    checks = tuple(attr_check(spec, a, backend.translate_attr) for a in binder.settable)
     packer = functools.partial(pack, spec)
     return Chain(spec, binder.settable, run, check, checks, convert, packer)

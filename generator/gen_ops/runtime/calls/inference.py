@@ -133,7 +133,8 @@ class Inference:
             if known == dtype:
                 return
             wanted = f"{known!r}, to match {source}"
-        raise TypeError(must_be(self.spec, f"the dtype of {arg.param}", wanted, dtype))
+        problem = must_be(self.spec, f"the dtype of {arg.param}", wanted, dtype)
+        raise TypeError(f"{problem}; cast it first")
 
     def _convert_loose(self, loose: list[tuple[_Slot, Guess]]) -> None:
         best: dict[_Variable, Guess] = {}

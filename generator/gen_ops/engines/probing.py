@@ -1,0 +1,100 @@
+"""Runs part of an importer in a process of its own, since a library may abort it."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ..diagnostics import GenOpsError, failure
+from .engine import ImportRequest
+
+
+class Loading(NamedTuple):
+    """A probe yields this before each step that may crash."""
+
+    subject: str
+
+
+class _Finished(NamedTuple):
+    modules: list[str]
+
+
+def module_files() -> list[str]:
+    """The file of each module that is imported, the standard library's aside."""
+    files = (
+        vars(module).get("__file__")
+        for name, module in list(sys.modules.items())
+        if isinstance(module, type(sys))
+        and name != "__main__"
+        and name.partition(".")[0] not in sys.stdlib_module_names
+    )
+    return [os.path.abspath(f) for f in files if isinstance(f, str)]
+
+
+def run_probe(
+    module: str, question: object, request: ImportRequest, engine: str, cure: str = ""
+) -> Iterator[Any]:
+    """What `probe(question)` of a module yields. `cure` ends the message of a crash."""
+    subject = None
+    with (
+        tempfile.TemporaryFile() as log,
+        subprocess.Popen(
+            [
+                sys.executable,
+                "-P",
+                "-c",
+                f"import {__name__} as m; m.serve({module!r})",
+            ],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=log,
+        ) as process,
+    ):
+        assert process.stdin and process.stdout
+        with contextlib.suppress(BrokenPipeError), process.stdin:
+            pickle.dump(question, process.stdin)
+        while process.stdout.peek(1):  # type: ignore[attr-defined]
+            event = pickle.load(process.stdout)
+            if isinstance(event, GenOpsError):
+                raise event
+            if isinstance(event, _Finished):
+                request.files_read.update(event.modules)
+                return
+            if isinstance(event, Loading):
+                subject = event.subject
+                request.progress(f"loading {subject}")
+            else:
+                subject = None
+                yield event
+        process.wait()
+        log.seek(0)
+        lines = log.read().decode(errors="replace").splitlines()
+    # A C++ error gives its reason first, and then its stack.
+    words = [line for line in lines if line and not line.startswith("frame #")][-5:]
+    if subject is None:
+        raise failure("\n".join([f"{engine} could not be started:", *words]))
+    head = f"{engine} crashed while loading {subject}:"
+    raise failure("\n".join(filter(None, [head, *words, cure])))
+
+
+def serve(module: str) -> None:
+    """The other end of `run_probe`."""
+    # What an engine prints must not reach the pipe.
+    with os.fdopen(os.dup(1), "wb") as pipe:
+        os.dup2(2, 1)
+        question = pickle.load(sys.stdin.buffer)
+        try:
+            for event in importlib.import_module(module).probe(question):
+                pickle.dump(event, pipe)
+                pipe.flush()
+            pickle.dump(_Finished(module_files()), pipe)
+        except GenOpsError as error:
+            pickle.dump(error, pipe)
+    os._exit(0)  # an engine takes long to shut down
