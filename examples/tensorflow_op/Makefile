@@ -1,10 +1,7 @@
 sysconfig = $(shell python -c "import tensorflow as tf; print(*tf.sysconfig.get_$(1)_flags())")
 
-lab_ops/kernels.py: opdefs/kernels.yaml opdefs/overrides.yaml
+all: lab_ops/kernels.so
 	gen-ops
-
-opdefs/kernels.yaml: lab_ops/kernels.so
-	gen-ops import tensorflow $< -o opdefs
 
 lab_ops/kernels.so: kernels.cc
 	mkdir -p lab_ops

@@ -1,10 +1,7 @@
 torch := $(shell python -c "import importlib.util as u; print(*u.find_spec('torch').submodule_search_locations)")
 
-signal_ops/signals.py: opdefs/signals.yaml opdefs/overrides.yaml
+all: signal_ops/kernels.so
 	gen-ops
-
-opdefs/signals.yaml: signal_ops/kernels.so
-	gen-ops import torch $< -o opdefs
 
 signal_ops/kernels.so: kernels.cc
 	mkdir -p signal_ops

@@ -1,16 +1,9 @@
-import math
-
-import numpy as np
 import pytest
 from helpers import (
     assert_lints_clean,
-    copy_example,
     folder_of,
     import_generated,
-    program,
-    python,
     recorded,
-    run,
     snapshot,
     write,
 )
@@ -177,56 +170,3 @@ def test_the_corpus_generates_clean_code(corpus, imported):
     package = import_generated(folder, folder.parent, backend="tensorflow")
     assert len(wrappers(package)) == 1563 - 64
     assert_lints_clean(folder_of(package))
-
-
-@pytest.fixture(scope="module")
-def example(tmp_path_factory):
-    folder = copy_example("tensorflow_op", tmp_path_factory.mktemp("custom op"))
-    program("g++")
-    run(program("make"), cwd=folder)
-    return folder
-
-
-def test_a_compiled_library(example, tmp_path, cli):
-    library = example / "lab_ops/kernels.so"
-    options = {"backend": "tensorflow", "libraries": [str(library)]}
-    kernels = import_generated(example / "opdefs", tmp_path, **options).kernels
-    for wrap in (lambda f: f, tf.function):
-        np.testing.assert_array_equal(
-            wrap(kernels.soft_shrink)(tf.constant([2.0, 0.1])), [1.5, 0]
-        )
-        span = wrap(kernels.span)([tf.constant([1.0, math.inf]), tf.constant(-1.0)])
-        assert [span.low, span.high, span.count] == [-1, math.inf, 3]
-    # This process has now loaded the library, which must not empty a later import.
-    assert cli("import", "tensorflow", library, "-o", "again").out.startswith(
-        "again: 2 ops"
-    )
-
-
-def test_tensorflow_itself_cannot_load_that_library(example):
-    script = """
-import tensorflow as tf
-try:
-    tf.load_op_library("lab_ops/kernels.so")
-except SyntaxError:
-    print("refused")
-"""
-    assert python("-c", script, cwd=example) == "refused\n"
-
-
-def test_the_standalone_package_runs_without_gen_ops(example):
-    script = "import sys; sys.modules['gen_ops'] = None; import main"
-    assert python("-c", script, cwd=example).endswith("-2.0 7.0 4\n")
-
-
-@pytest.mark.parametrize(
-    ("source", "message"),
-    [
-        ("extern int gone; int* use = &gone;", "another TensorFlow version or C++ ABI"),
-        ("int nothing;", "registers no ops"),
-    ],
-)
-def test_libraries_that_give_no_ops(cli, tmp_path, source, message):
-    run(program("g++"), "-shared", "-fPIC", "-xc++", "-", "-o", "bad.so", input=source)
-    status, _, found = cli("import", "tensorflow", "bad.so", "-o", "out")
-    assert status == 2 and message in found

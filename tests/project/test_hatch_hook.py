@@ -1,3 +1,6 @@
+import subprocess
+import sys
+import tarfile
 import zipfile
 
 import pytest
@@ -33,3 +36,76 @@ def test_ignored_files_ship_unless_excluded(tmp_path, name, selection, shipped):
     python("-m", "hatchling", "build", "-t", "wheel", cwd=tmp_path)
     names = zipfile.ZipFile(next(tmp_path.glob("dist/*.whl"))).namelist()
     assert [n.split("/")[1] for n in names if n.endswith("/a.py")] == shipped
+
+
+WITH_LIBRARY = """\
+[project]
+name = "lab"
+version = "1"
+[tool.hatch.build.hooks.gen-ops]
+[tool.gen-ops]
+paths = ["a.yaml"]
+output = "lab"
+libraries = ["{library}"]
+[tool.hatch.build.targets.wheel]
+{selection}
+"""
+
+
+@pytest.fixture
+def hatch(tmp_path):
+    def call(target, library="k.so", selection=""):
+        settings = WITH_LIBRARY.format(library=library, selection=selection)
+        write(tmp_path / "pyproject.toml", settings)
+        write(tmp_path / "a.yaml", "ops: [{name: A}]")
+        write(tmp_path / ".gitignore", "*.so\nlab/\n")
+        command = sys.executable, "-m", "hatchling", "build", "-t", target
+        return subprocess.run(
+            command, cwd=tmp_path, capture_output=True, text=True, check=False
+        )
+
+    return call
+
+
+@pytest.mark.parametrize(
+    ("file", "selection", "is_shipped"),
+    [
+        ("lab/k.so", "", True),
+        ("lab/k.so", "packages = ['lab']", True),
+        (
+            "build/k.so",
+            "packages = ['lab']\nforce-include = {'build/k.so' = 'lab/k.so'}",
+            True,
+        ),
+        ("elsewhere.so", "exclude = ['*.so']", False),
+    ],
+)
+def test_a_library_ships_and_tags_the_wheel(
+    hatch, tmp_path, file, selection, is_shipped
+):
+    write(tmp_path / file, "")
+    assert hatch("wheel", selection=selection).returncode == 0
+    (wheel,) = tmp_path.glob("dist/*.whl")
+    assert ("lab/k.so" in zipfile.ZipFile(wheel).namelist()) == is_shipped
+    assert wheel.name.endswith("-none-any.whl") != is_shipped
+
+
+@pytest.mark.parametrize(
+    ("library", "message"),
+    [
+        ("k.so", "lab/k.so does not exist"),
+        ("../build/k.so", "lies outside what the wheel"),
+    ],
+)
+def test_no_wheel_lacks_its_library(hatch, tmp_path, library, message):
+    write(tmp_path / "build/k.so", "")
+    process = hatch("wheel", library)
+    assert process.returncode and message in process.stderr
+    assert not list(tmp_path.glob("dist/*.whl"))
+
+
+def test_an_sdist_carries_the_library_to_its_wheel(hatch, tmp_path):
+    write(tmp_path / "lab/k.so", "")
+    assert hatch("sdist").returncode == 0
+    with tarfile.open(next(tmp_path.glob("dist/*.tar.gz"))) as sdist:
+        assert "lab-1/lab/k.so" in sdist.getnames()

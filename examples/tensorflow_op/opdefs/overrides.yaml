@@ -1,4 +1,4 @@
-# `gen-ops import` writes kernels.yaml beside this file, and leaves this one alone.
+# The import writes kernels.yaml beside this file, and leaves this one alone.
 overrides:
   - name: SoftShrink
     inputs:

@@ -1,4 +1,4 @@
-# `gen-ops import` writes signals.yaml beside this file, and leaves this one alone.
+# The import writes signals.yaml beside this file, and leaves this one alone.
 overrides:
   - name: amplify
     summary: Multiplies a signal by one `gain`.

@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from ..diagnostics import GenOpsError, failure
+from ..diagnostics import GenOpsError, os_failure
 from . import console
 from .parser import parse
 
@@ -34,8 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        console.errors(failure(f"{where}{error.strerror or error}"))
+        console.errors(os_failure(error))
     except KeyboardInterrupt:
         return 130
     return 2

@@ -6,7 +6,7 @@ import argparse
 import os
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..diagnostics import GenOpsError, Problems, display, failure, real
 from ..output.depfile import refuse_foreign_depfile, write_depfile
@@ -16,13 +16,21 @@ from ..project.targets import select
 from . import console
 from .parser import values_of
 
+if TYPE_CHECKING:
+    from ..project.refreshing import Refreshed
+
 
 def run(options: argparse.Namespace) -> int:
-    project = find_project(Path.cwd())
+    project, check = find_project(Path.cwd()), options.check
     targets = targets_of(options, project)
     _refuse_shared_output(targets)
     if options.depfile:
         refuse_foreign_depfile(options.depfile)
+    imports = _refresh_imports(options, project, targets)
+    statuses = [console.report(done.report, check) for done in imports]
+    if check:  # code cannot be judged by YAML that is itself stale
+        stale = [done.job for done in imports if done.report.changed]
+        targets = [t for t in targets if not any(job.feeds(t.paths) for job in stale)]
     plans, problems = [], Problems()
     # Every target is checked before any is written.
     for target in targets:
@@ -31,10 +39,29 @@ def run(options: argparse.Namespace) -> int:
         except GenOpsError as error:
             problems.errors += error.problems
     problems.raise_errors()
-    statuses = [console.report(plan(options.check), options.check) for plan in plans]
-    if options.depfile and not options.check:
-        _write_depfile(options, targets, project)
+    statuses += [console.report(plan(check), check) for plan in plans]
+    if options.depfile and not check:
+        _write_depfile(options, targets, project, imports)
     return max(statuses)
+
+
+def _refresh_imports(
+    options: argparse.Namespace, project: Project, targets: list[Target]
+) -> list[Refreshed]:
+    """All of them, or if flags choose the targets, those that the targets read."""
+    jobs = list(project.imports)
+    if given(options).keys() & {"paths", "output"}:
+        paths = [path for target in targets for path in target.paths]
+        outputs = {real(job.output) for job in jobs if job.feeds(paths)}
+        jobs = [job for job in jobs if real(job.output) in outputs]
+    if not jobs:
+        return []
+    from ..project.refreshing import refresh
+    from .progress import Progress
+
+    with Progress() as progress:
+        cache = not options.no_cache
+        return refresh(jobs, check=options.check, cache=cache, progress=progress.show)
 
 
 def given(options: argparse.Namespace) -> dict[str, Any]:
@@ -45,6 +72,8 @@ def given(options: argparse.Namespace) -> dict[str, Any]:
 
 def targets_of(options: argparse.Namespace, project: Project) -> list[Target]:
     flags = given(options)
+    if project.only_imports and not flags:
+        return []
     chosen = select(project, flags.pop("paths", ()), flags.pop("output", None))
     return [target.with_values(flags) for target in chosen]
 
@@ -61,7 +90,10 @@ def _refuse_shared_output(targets: list[Target]) -> None:
 
 
 def _write_depfile(
-    options: argparse.Namespace, targets: list[Target], project: Project
+    options: argparse.Namespace,
+    targets: list[Target],
+    project: Project,
+    imports: list[Refreshed],
 ) -> None:
     flags = given(options)
     typed = [*flags.get("paths", ()), flags.get("output"), flags.get("templates")]
@@ -77,6 +109,8 @@ def _write_depfile(
     rules = {}
     for target in targets:
         file, needed = pipeline.dependencies(target, project.file)
+        for done in imports:
+            needed += done.needs if done.job.feeds(target.paths) else ()
         rules[spelled(file)] = list(map(spelled, needed))
         # A Makefile may name it absolutely instead. Ninja would refuse a second name.
         if "MAKELEVEL" in os.environ:

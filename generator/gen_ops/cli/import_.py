@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import argparse
 
-from ..engines import ImportRequest
-from ..project.imports import run_import
+from ..project.import_jobs import import_from, import_options
+from ..project.imports import run_importer
 from . import console
 from .parser import values_of
+from .progress import Progress
 
 
 def run(options: argparse.Namespace) -> int:
-    importer = options.importer
-    request = ImportRequest(
-        values_of(importer.options, options), options.only, console.say
+    job = import_from(
+        options.engine, values_of(import_options(options.engine), options)
     )
-    return console.report(run_import(options.engine, importer, request, options.output))
+    with Progress() as progress:
+        imported = run_importer(job, progress.show)
+    return console.report(imported.write(job.output, options.check), options.check)

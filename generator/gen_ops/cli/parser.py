@@ -10,7 +10,8 @@ from typing import Any
 from .. import __version__
 from ..diagnostics import failure, hint
 from ..engines import Option
-from ..engines.registry import built_in_names, engine_names, find_engine, is_engine_name
+from ..engines.registry import importable_names, importer_of
+from ..project.import_jobs import import_options
 from ..project.settings import target_options
 
 _EXAMPLES = """examples:
@@ -50,7 +51,9 @@ def _destination(option: Option) -> str:
     return f"option {option.name}"
 
 
-def _add_option(parser: argparse.ArgumentParser, option: Option) -> None:
+def _add_option(
+    parser: argparse.ArgumentParser, option: Option, required: bool = False
+) -> None:
     flag = option.flag or f"--{option.name}"
     flags = ["-o", flag] if flag == "--output" else [flag]
     keywords: dict[str, Any] = {"help": option.help.replace("%", "%%")}
@@ -65,7 +68,9 @@ def _add_option(parser: argparse.ArgumentParser, option: Option) -> None:
         return
     if option.many:
         keywords.update(action="append", help=f"{keywords['help']}; repeatable")
-    parser.add_argument(*flags, dest=_destination(option), **keywords)
+    parser.add_argument(
+        *flags, dest=_destination(option), required=required, **keywords
+    )
 
 
 def _add_paths(parser: argparse.ArgumentParser) -> None:
@@ -108,33 +113,18 @@ def _add_import(commands: Any, asked: list[str] | None) -> None:
         return
     engines = parent.add_subparsers(dest="engine", required=True, metavar="ENGINE")
     if not asked or asked[0].startswith("-"):
-        parent.epilog = f"engines: {', '.join(_importable_names())}\n\n{parent.epilog}"
+        parent.epilog = f"engines: {', '.join(importable_names())}\n\n{parent.epilog}"
         return
     (name,) = asked
-    if not is_engine_name(name):
-        raise failure(f"unknown engine {name!r}{hint(name, _importable_names())}")
-    importer = find_engine(name).importer
-    if importer is None:
-        raise failure(f"{name} has no ops to import; write their YAML by hand")
+    importer = importer_of(name)
     example = f"import {name} {importer.example}"
     parser = _command(engines, name, importer.summary, example)
-    parser.set_defaults(importer=importer)
-    summary = "keep the ops whose names match; repeatable"
-    parser.add_argument(
-        "--only", action="append", default=[], metavar="GLOB", help=summary
-    )
-    _add_output(parser, "the folder for the YAML")
     try:
-        for option in importer.options:
-            _add_option(parser, option)
+        _add_check(parser)
+        for option in import_options(name):
+            _add_option(parser, option, required=option.name == "output")
     except argparse.ArgumentError as error:
         raise failure(f"the engine {name!r} has a wrong option: {error}") from None
-
-
-def _importable_names() -> list[str]:
-    """A plug-in counts, since only loading it would tell."""
-    built_in = built_in_names()
-    return [n for n in engine_names() if n not in built_in or find_engine(n).importer]
 
 
 def _parser(engine: list[str] | None) -> tuple[argparse.ArgumentParser, list[str]]:

@@ -2,7 +2,15 @@
 
 from .paths import display, on_disk, real
 from .places import Place, Source
-from .problems import NOT_UNICODE, GenOpsError, Problem, Problems, failure, text_of
+from .problems import (
+    NOT_UNICODE,
+    GenOpsError,
+    Problem,
+    Problems,
+    failure,
+    os_failure,
+    text_of,
+)
 from .wording import Hints, hint, plural, printable
 
 __all__ = [
@@ -17,6 +25,7 @@ __all__ = [
     "failure",
     "hint",
     "on_disk",
+    "os_failure",
     "plural",
     "printable",
     "real",

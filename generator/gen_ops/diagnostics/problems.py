@@ -42,6 +42,11 @@ def failure(message: str, place: Place | None = None) -> GenOpsError:
     return GenOpsError([Problem(message, place)])
 
 
+def os_failure(error: OSError) -> GenOpsError:
+    where = f"{error.filename}: " if error.filename else ""
+    return failure(f"{where}{error.strerror or error}")
+
+
 def text_of(source: Source) -> str:
     """A file's content as text; refuses what is not Unicode."""
     try:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +13,10 @@ from hatchling.builders.config import BuilderConfig
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from hatchling.plugin import hookimpl
 
-from ..diagnostics import GenOpsError
+from ..diagnostics import GenOpsError, display, failure, os_failure
+from ..output.writer import Report
 from .pipeline import plan
+from .refreshing import refresh
 from .settings import Target, find_project
 
 
@@ -21,29 +25,93 @@ class GenOpsHook(BuildHookInterface):  # type: ignore[type-arg]
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         try:
-            # No cache: builds often run in a fresh folder that is never seen again.
-            targets = find_project(Path(self.root)).targets or (Target(),)
-            reports = [
-                finish(False) for finish in [plan(t, cache=False) for t in targets]
-            ]
+            self._generate(version == "editable", build_data)
         except GenOpsError as error:
             raise SystemExit(str(error)) from None
-        wanted = self._selection_without_git()
-        for report in reports:
-            for warning in report.warnings:
-                self.app.display_warning(warning)
-            # Hatchling leaves git-ignored files out unless they are named as artifacts.
-            folder = Path(os.path.relpath(report.output, self.root)).as_posix()
-            files = (
-                Path(folder, n).as_posix() for n in report.written + report.unchanged
-            )
-            build_data["artifacts"] += [
-                "/" + re.sub(r"[][*?\\]", r"\\\g<0>", file)
-                for file in files
-                if wanted.include_path(file, explicit=bool(wanted.only_include))
-            ]
+        except OSError as error:
+            raise SystemExit(str(os_failure(error))) from None
 
-    def _selection_without_git(self) -> BuilderConfig:
+    def _generate(self, is_editable: bool, build_data: dict[str, Any]) -> None:
+        project = find_project(Path(self.root))
+        imports = refresh(project.imports)
+        targets = () if project.only_imports else project.targets or (Target(),)
+        # No cache: builds often run in a fresh folder that is never seen again.
+        plans = [plan(target, cache=False) for target in targets]
+        reports = [finish(False) for finish in plans]
+        for done in imports:
+            self._include_output(done.report, build_data)
+            # A wheel is built from an sdist, and imports again.
+            if self.target_name == "sdist":
+                self._include(filter(Path.is_file, done.needs), build_data)
+        for target, report in zip(targets, reports):
+            if self._include_output(report, build_data) and target.language == "python":
+                # A whole path names a library of the user's machine.
+                names = target.options.get("libraries", ())
+                paths = [
+                    Path(os.path.normpath(report.output / n))
+                    for n in names
+                    if not os.path.isabs(n)
+                ]
+                self._include(paths, build_data)
+                if self.target_name == "wheel" and not is_editable:
+                    self._require_libraries(paths, build_data)
+
+    def _include_output(self, report: Report, build_data: dict[str, Any]) -> bool:
+        for warning in report.warnings:
+            self.app.display_warning(warning)
+        names = report.written + report.unchanged
+        return self._include((report.output / name for name in names), build_data)
+
+    def _include(self, paths: Iterable[Path], build_data: dict[str, Any]) -> bool:
+        """Hatchling leaves git-ignored files out unless they are named as artifacts."""
+        files = [self._relative(path) for path in paths if self._is_selected(path)]
+        build_data["artifacts"] += [
+            "/" + re.sub(r"[][*?\\]", r"\\\g<0>", file) for file in files
+        ]
+        return bool(files)
+
+    def _require_libraries(
+        self, libraries: Sequence[Path], build_data: dict[str, Any]
+    ) -> None:
+        config = self.build_config
+        forced = {**config.force_include, **build_data.get("force_include", {})}
+        copies = [Path(config.get_distribution_path(name)) for name in forced.values()]
+        for library in libraries:
+            name = self._relative(library)
+            shipped = Path(config.get_distribution_path(name))
+            if not any(shipped.is_relative_to(copy) for copy in copies):
+                if self._selection.path_is_excluded(name):
+                    continue
+                self._refuse_lack(library)
+            build_data.update(pure_python=False, infer_tag=True)
+
+    def _refuse_lack(self, library: Path) -> None:
+        subject = f"the op library {display(library)}"
+        if not library.is_file():
+            raise failure(f"{subject} does not exist; build it before the wheel")
+        if not self._is_selected(library):
+            raise failure(
+                f"{subject} lies outside what the wheel holds; move it into the package, "
+                "or name it in the wheel's `exclude` if it is shipped in another way"
+            )
+
+    def _relative(self, path: Path) -> str:
+        return Path(os.path.relpath(path, self.root)).as_posix()
+
+    def _is_selected(self, path: Path) -> bool:
+        wanted, name = self._selection, self._relative(path)
+        try:  # these include the folder that hatchling picks if the settings name none
+            roots = self.build_config.only_include
+        except ValueError:
+            roots = {}
+        return (
+            not name.startswith("../")
+            and (not roots or any(map(Path(name).is_relative_to, roots.values())))
+            and wanted.include_path(name, explicit=bool(wanted.only_include))
+        )
+
+    @cached_property
+    def _selection(self) -> BuilderConfig:
         """An artifact ships even if `include` or `exclude` says otherwise, so ask them."""
         config = self.build_config
         target = {**config.target_config, "ignore-vcs": True}

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -12,28 +12,35 @@ from ..definitions.check import check
 from ..definitions.documents import load
 from ..definitions.dump import Document, dump
 from ..definitions.reading import without_collector
-from ..diagnostics import Hints, Source, failure
-from ..engines import Importer, ImportRequest
-from ..output.ownership import Kind, with_header
+from ..diagnostics import Hints, Source, failure, real
+from ..engines import ImportRequest
+from ..engines.probing import module_files
+from ..engines.registry import importer_of
+from ..output.ownership import with_header
 from ..output.writer import Report, synchronise
 from ..runtime.specs.ops import op_key
-
-IMPORTED = Kind(
-    "# Imported by gen-ops, which replaces this file. Put overrides in another.",
-    (".yaml",),
-    None,
-)
+from .import_jobs import IMPORTED, Import
 
 
-def run_import(
-    name: str, importer: Importer, request: ImportRequest, output: Path
-) -> Report:
+class Imported(NamedTuple):
+    """What an importer gave, checked and ready to be written."""
+
+    files: dict[str, str]
+    op_count: int
+    warnings: tuple[str, ...]
+    files_read: set[str]
+
+    def write(self, output: Path, check: bool) -> Report:
+        report = synchronise(output, self.files, IMPORTED, check)
+        return report._replace(warnings=self.warnings, op_count=self.op_count)
+
+
+def run_importer(job: Import, progress: Callable[[str], None]) -> Imported:
+    name, importer = job.engine, importer_of(job.engine)
+    request = ImportRequest(job.options, job.only, progress)
     problems = request.problems
-    for option in importer.options:
-        value = request.options[option.name]
-        if option.type is Path and value:
-            for path in value if option.many else [value]:
-                path.stat()  # a wrong path should not have to wait for an engine to load
+    for path in job.sources():
+        path.stat()  # a wrong path should not have to wait for an engine to load
     try:
         documents = [_chosen(found, name, request) for found in importer.read(request)]
     except ModuleNotFoundError as error:
@@ -49,12 +56,15 @@ def run_import(
     request.progress(f"writing {count:,} ops")
     files = _files([document for document in documents if document["ops"]], name)
     # What an engine accepts is not always valid here, and must not be written then.
-    sources = [Source(n, with_header(text, IMPORTED)) for n, text in files.items()]
+    written = [Source(n, with_header(text, IMPORTED)) for n, text in files.items()]
     with without_collector():
-        check(load(sources, problems).library, problems)
+        check(load(written, problems).library, problems)
     problems.raise_errors()
-    report = synchronise(output, files, IMPORTED)
-    return report._replace(warnings=tuple(map(str, problems.warnings)), op_count=count)
+    warnings = tuple(map(str, problems.warnings))
+    # A source counts by its content, so that a rebuild that changes nothing costs nothing.
+    sources = {str(real(path)) for path in job.sources()}
+    read = {*request.files_read, *module_files()} - sources
+    return Imported(files, count, warnings, read)
 
 
 def _chosen(document: Any, engine: str, request: ImportRequest) -> Document:

@@ -9,11 +9,23 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..definitions.files import read_source
-from ..diagnostics import Place, Problems, Source, failure, hint, on_disk, real, text_of
+from ..diagnostics import (
+    GenOpsError,
+    Hints,
+    Place,
+    Problems,
+    Source,
+    failure,
+    hint,
+    on_disk,
+    real,
+    text_of,
+)
 from ..engines import Option
 from ..engines.registry import backend_problem
 from ..languages import languages
 from ..languages.language import ToolSettings
+from .import_jobs import Import, import_from, import_options
 
 
 class Target(NamedTuple):
@@ -38,6 +50,11 @@ class Project(NamedTuple):
     file: Path | None = None
     shared: Target = Target()
     targets: tuple[Target, ...] = ()
+    imports: tuple[Import, ...] = ()
+
+    @property
+    def only_imports(self) -> bool:
+        return bool(self.imports) and self.targets == (Target(),)
 
 
 _SHARED_OPTIONS = (
@@ -62,13 +79,16 @@ _SHARED_OPTIONS = (
         help="templates that extend the built-in ones",
     ),
 )
-_TARGET_HEADER = re.compile(r"\s*\[\[.*gen-ops.*targets")
 _MISTAKEN_FOR = {
     "sources": "paths",
     "inputs": "paths",
     "out": "output",
     "package": "output",
 }
+_MISTAKEN_IN_IMPORTS = {"libraries": "sources", "paths": "sources"}
+_LISTS = ("targets", "imports")
+_Refuse = Callable[[str, str], None]
+"""Takes a key and what is wrong with it."""
 _NOUNS = {str: "a string", bool: "true or false", int: "a number"}
 
 
@@ -121,47 +141,76 @@ def find_project(start: Path) -> Project:
 
 
 def _project(file: Path, source: Source, table: Any) -> Project:
-    rows = table.get("targets", []) if isinstance(table, dict) else None
-    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
-        message = (
-            "write [tool.gen-ops] once, and [[tool.gen-ops.targets]] for each target"
-        )
-        raise failure(message, source.find(r"\[.*gen-ops"))
-    problems = Problems()
-    common = {key: value for key, value in table.items() if key != "targets"}
+    problems, folder = Problems(), file.parent
     top = source.find(r"gen-ops\b.*\]").line
-    starts = [n for n, line in enumerate(source.lines, 1) if _TARGET_HEADER.match(line)]
 
-    def read(base: Target, row: Mapping[str, Any], start: int) -> Target:
-        def refuse(key: str, problem: str) -> None:
-            problems.error(_place(source, key, start), problem)
+    def refuser(start: int) -> _Refuse:
+        return lambda key, problem: problems.error(_place(source, key, start), problem)
 
-        return _target(base, row, file.parent, refuse)
+    def rows(name: str) -> list[tuple[Mapping[str, Any], _Refuse]]:
+        found = table.get(name, []) if isinstance(table, dict) else None
+        if not isinstance(found, list) or not all(isinstance(r, dict) for r in found):
+            message = (
+                f"write [tool.gen-ops] once, and [[tool.gen-ops.{name}]] for each "
+                f"{name[:-1]}"
+            )
+            raise failure(message, source.find(r"\[.*gen-ops"))
+        header = re.compile(rf"\s*\[\[.*gen-ops.*{name}")
+        starts = [n for n, line in enumerate(source.lines, 1) if header.match(line)]
+        return list(zip(found, map(refuser, starts + [top] * len(found))))
 
-    shared = read(Target(), common, top)
-    targets = [read(shared, *pair) for pair in zip(rows, starts + [top] * len(rows))]
+    def target(base: Target, row: Mapping[str, Any], refuse: _Refuse) -> Target:
+        options = target_options()
+        unknown = Hints([*options, *_LISTS], _MISTAKEN_FOR)
+        return base.with_values(_values(options, row, folder, unknown, refuse))
+
+    target_rows, import_rows = map(rows, _LISTS)
+    common = {key: value for key, value in table.items() if key not in _LISTS}
+    shared = target(Target(), common, refuser(top))
+    targets = [target(shared, *row) for row in target_rows]
+    imports = [_import(row, folder, refuse) for row, refuse in import_rows]
     problems.raise_errors()
-    return Project(file, shared, tuple(targets) or (shared,))
+    return Project(
+        file, shared, tuple(targets) or (shared,), tuple(filter(None, imports))
+    )
 
 
-def _target(
-    base: Target,
+def _import(table: Mapping[str, Any], folder: Path, refuse: _Refuse) -> Import | None:
+    engine = table.get("engine")
+    if not isinstance(engine, str):
+        refuse("engine", 'an import needs its engine\'s name, as in engine = "torch"')
+        return None
+    try:
+        options = {option.name: option for option in import_options(engine)}
+    except GenOpsError as error:
+        refuse("engine", error.problems[0].message)
+        return None
+    if "output" not in table:
+        refuse("engine", 'this import needs a folder, as in output = "opdefs"')
+    given = {key: value for key, value in table.items() if key != "engine"}
+    mistaken = {k: v for k, v in _MISTAKEN_IN_IMPORTS.items() if v in options}
+    unknown = Hints(options, mistaken)
+    return import_from(engine, _values(options, given, folder, unknown, refuse))
+
+
+def _values(
+    options: Mapping[str, Option],
     table: Mapping[str, Any],
     folder: Path,
-    refuse: Callable[[str, str], None],
-) -> Target:
-    options, values = target_options(), {}
+    near: Hints,
+    refuse: _Refuse,
+) -> dict[str, Any]:
+    values = {}
     for key, value in table.items():
         if key not in options:
-            near = hint(key, [*options, "targets"], _MISTAKEN_FOR)
-            refuse(key, f"unknown setting {key!r}{near}")
+            refuse(key, f"unknown setting {key!r}{near(key)}")
         elif problem := _value_problem(options[key], value) or _name_problem(
             key, value
         ):
             refuse(key, problem)
         else:
             values[key] = _value(options[key], value, folder)
-    return base.with_values(values)
+    return values
 
 
 def language_problem(name: str) -> str | None:

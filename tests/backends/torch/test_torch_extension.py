@@ -39,7 +39,9 @@ def test_the_example_runs_and_is_documented(example):
 
 def test_its_wheel_works_and_compiles_without_gen_ops(example, tmp_path):
     python("-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=example)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+    (built,) = tmp_path.glob("*.whl")
+    assert not built.name.endswith("-any.whl")
+    with zipfile.ZipFile(built) as wheel:
         wheel.extractall(tmp_path)
     script = f"""
 import sys
@@ -64,6 +66,16 @@ def test_a_second_copy_of_the_library_is_not_loaded(example, tmp_path):
     script = f"import torch; torch.ops.load_library({str(copy)!r})\n"
     script += f"from signal_ops import signals; {CALL}"
     assert python("-c", script, cwd=example) == "2.0\n"
+
+
+def test_a_package_for_another_backend_loads_no_second_copy(example, tmp_path):
+    copy = shutil.copy(example / "signal_ops/kernels.so", tmp_path)
+    options = "-o", "other", "--backend", "numpy", "--library", copy
+    run("gen-ops", "generate", example / "opdefs", *options, cwd=tmp_path)
+    script = f"import sys; sys.path.append({str(example)!r}); import signal_ops\n"
+    script += "from other import signals; from gen_ops.runtime import use\n"
+    script += f"with use('torch'): {CALL}"
+    assert python("-c", script, cwd=tmp_path) == "2.0\n"
 
 
 def test_another_librarys_ops_in_the_namespace_do_not_keep_it_from_loading(example):
@@ -104,7 +116,7 @@ def test_a_custom_op_comes_through_its_module(cli, tmp_path):
     assert cli("import", "torch", "--module", "effects", "-o", "opdefs").status == 0
     assert [path.name for path in (tmp_path / "opdefs").iterdir()] == ["studio.yaml"]
     generate = "generate", "opdefs", "-o", "made", "--module", "effects", "--backend"
-    assert "for the torch backend alone" in cli(*generate, "numpy").err
+    assert "needs --backend torch or tensorflow" in cli(*generate, "numpy").err
     assert cli(*generate, "torch").status == 0
     script = (
         "import made, torch; x = torch.ones(1); made.studio.fade(x); print(x.item())"

@@ -1,0 +1,63 @@
+"""One import, as the command line or `[[tool.gen-ops.imports]]` asks for it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..diagnostics import real
+from ..engines import Option
+from ..engines.registry import importer_of
+from ..output.ownership import Kind
+
+IMPORTED = Kind(
+    "# Imported by gen-ops, which replaces this file. Put overrides in another.",
+    (".yaml",),
+    None,
+)
+
+_SHARED_OPTIONS = (
+    Option(name="output", type=Path, metavar="DIR", help="the folder for the YAML"),
+    Option(
+        name="only", many=True, metavar="GLOB", help="keep the ops whose names match"
+    ),
+)
+
+
+class Import(NamedTuple):
+    engine: str
+    output: Path
+    only: tuple[str, ...]
+    options: Mapping[str, Any]
+    """The importer's own, by name; None, or an empty tuple, for one that is not set."""
+
+    def sources(self) -> list[Path]:
+        """The files and folders that its options name."""
+        paths: list[Path] = []
+        for option in importer_of(self.engine).options:
+            if option.type is Path and (value := self.options[option.name]):
+                paths += value if option.many else [value]
+        return paths
+
+    def feeds(self, paths: Sequence[Path]) -> bool:
+        """Whether definitions at these paths may be among what it writes."""
+        output = real(self.output)
+        return any(
+            output.is_relative_to(path) or path.is_relative_to(output)
+            for path in map(real, paths)
+        )
+
+
+def import_options(engine: str) -> list[Option]:
+    """Every setting of an import, which is also a flag of `gen-ops import ENGINE`."""
+    return [*_SHARED_OPTIONS, *importer_of(engine).options]
+
+
+def import_from(engine: str, values: Mapping[str, Any]) -> Import:
+    """`values` are by the names of `import_options`."""
+    options = {
+        o.name: values.get(o.name, () if o.many else None)
+        for o in import_options(engine)
+    }
+    return Import(engine, options.pop("output"), options.pop("only"), options)
