@@ -52,7 +52,7 @@ def constant(
         name: A name for the node.
 
     Returns:
-        output: The tensor. Its dtype is `dtype`.
+        The tensor. Its dtype is `dtype`.
     """
     return (
         _NodeBuilder(_CONSTANT, name)
@@ -70,7 +70,7 @@ def identity(x: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        output: The same values. Same dtype as `x`.
+        The same values. Same dtype as `x`.
     """
     return _NodeBuilder(_IDENTITY, name).Input(x).Finalize()
 
@@ -84,7 +84,7 @@ def ensure_shape(x: TensorLike, shape: ShapeLike, *, name: str | None = None) ->
         name: A name for the node.
 
     Returns:
-        output: The same values. Same dtype as `x`.
+        The same values. Same dtype as `x`.
     """
     return _NodeBuilder(_ENSURE_SHAPE, name).Input(x).Attr("shape", shape).Finalize()
 
@@ -103,7 +103,7 @@ def shape(
         name: A name for the node.
 
     Returns:
-        output: A vector with one size per axis. Its dtype is `out_type`.
+        A vector with one size per axis. Its dtype is `out_type`.
     """
     return _NodeBuilder(_SHAPE, name).Input(x).Attr("out_type", out_type).Finalize()
 
@@ -117,7 +117,7 @@ def reshape(x: TensorLike, shape: TensorLike, *, name: str | None = None) -> Ten
         name: A name for the node.
 
     Returns:
-        output: The same values. Same dtype as `x`.
+        The same values. Same dtype as `x`.
     """
     return _NodeBuilder(_RESHAPE, name).Input(x).Input(shape).Finalize()
 
@@ -131,7 +131,7 @@ def transpose(x: TensorLike, perm: TensorLike, *, name: str | None = None) -> Te
         name: A name for the node.
 
     Returns:
-        y: The same values. Same dtype as `x`.
+        The same values. Same dtype as `x`.
     """
     return _NodeBuilder(_TRANSPOSE, name).Input(x).Input(perm).Finalize()
 
@@ -145,7 +145,7 @@ def expand_dims(x: TensorLike, axis: TensorLike, *, name: str | None = None) -> 
         name: A name for the node.
 
     Returns:
-        output: The same values. Same dtype as `x`.
+        The same values. Same dtype as `x`.
     """
     return _NodeBuilder(_EXPAND_DIMS, name).Input(x).Input(axis).Finalize()
 
@@ -164,7 +164,7 @@ def squeeze(
         name: A name for the node.
 
     Returns:
-        output: The same values. Same dtype as `x`.
+        The same values. Same dtype as `x`.
     """
     return _NodeBuilder(_SQUEEZE, name).Input(x).Attr("squeeze_dims", axes).Finalize()
 
@@ -178,7 +178,7 @@ def fill(shape: TensorLike, value: TensorLike, *, name: str | None = None) -> Te
         name: A name for the node.
 
     Returns:
-        output: The filled tensor. Same dtype as `value`.
+        The filled tensor. Same dtype as `value`.
     """
     return _NodeBuilder(_FILL, name).Input(shape).Input(value).Finalize()
 
@@ -197,7 +197,7 @@ def concat(
         name: A name for the node.
 
     Returns:
-        output: The joined tensor. Same dtype as `values`.
+        The joined tensor. Same dtype as `values`.
     """
     return _NodeBuilder(_CONCAT, name).Input(values).Input(axis).Finalize()
 
@@ -218,7 +218,7 @@ def split(
         name: A name for the node.
 
     Returns:
-        output: The parts. A list of `num_split` tensors. Same dtype as `x`.
+        The parts. A list of `num_split` tensors. Same dtype as `x`.
     """
     return (
         _NodeBuilder(_SPLIT, name)
@@ -243,7 +243,7 @@ def stack(
         name: A name for the node.
 
     Returns:
-        output: A tensor with one more axis. Same dtype as `values`.
+        A tensor with one more axis. Same dtype as `values`.
     """
     return _NodeBuilder(_STACK, name).Input(values).Attr("axis", axis).Finalize()
 
@@ -264,7 +264,7 @@ def unstack(
         name: A name for the node.
 
     Returns:
-        output: The layers. A list of `num` tensors. Same dtype as `x`.
+        The layers. A list of `num` tensors. Same dtype as `x`.
     """
     return (
         _NodeBuilder(_UNSTACK, name)
@@ -291,8 +291,7 @@ def gather(
         name: A name for the node.
 
     Returns:
-        output: A tensor in which the axes of `indices` replace `axis`. Same dtype as
-            `x`.
+        A tensor in which the axes of `indices` replace `axis`. Same dtype as `x`.
     """
     return _NodeBuilder(_GATHER, name).Input(x).Input(indices).Input(axis).Finalize()
 
@@ -319,7 +318,7 @@ def one_hot(
         name: A name for the node.
 
     Returns:
-        output: A tensor with one more axis than `indices`. Same dtype as `on_value`.
+        A tensor with one more axis than `indices`. Same dtype as `on_value`.
     """
     return (
         _NodeBuilder(_ONE_HOT, name)
@@ -342,7 +341,7 @@ def pad(x: TensorLike, paddings: TensorLike, *, name: str | None = None) -> Tens
         name: A name for the node.
 
     Returns:
-        output: The padded tensor. Same dtype as `x`.
+        The padded tensor. Same dtype as `x`.
     """
     return _NodeBuilder(_PAD, name).Input(x).Input(paddings).Finalize()
 

@@ -39,7 +39,7 @@ def if_(
         name: A name for the node.
 
     Returns:
-        output: What the branch returned. A list of tensors. Its dtypes are `dtypes`.
+        What the branch returned. A list of tensors. Its dtypes are `dtypes`.
     """
     return (
         _NodeBuilder(_IF, name)
@@ -68,7 +68,7 @@ def while_(
         name: A name for the node.
 
     Returns:
-        output: The values at the end. A list of tensors. Same dtypes as `state`.
+        The values at the end. A list of tensors. Same dtypes as `state`.
     """
     return (
         _NodeBuilder(_WHILE, name)

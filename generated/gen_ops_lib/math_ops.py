@@ -64,7 +64,7 @@ def add(x: TensorLike, y: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        z: The result. Same dtype as `x`.
+        The result. Same dtype as `x`.
     """
     return _NodeBuilder(_ADD, name).Input(x).Input(y).Finalize()
 
@@ -78,7 +78,7 @@ def subtract(x: TensorLike, y: TensorLike, *, name: str | None = None) -> Tensor
         name: A name for the node.
 
     Returns:
-        z: The result. Same dtype as `x`.
+        The result. Same dtype as `x`.
     """
     return _NodeBuilder(_SUBTRACT, name).Input(x).Input(y).Finalize()
 
@@ -92,7 +92,7 @@ def multiply(x: TensorLike, y: TensorLike, *, name: str | None = None) -> Tensor
         name: A name for the node.
 
     Returns:
-        z: The result. Same dtype as `x`.
+        The result. Same dtype as `x`.
     """
     return _NodeBuilder(_MULTIPLY, name).Input(x).Input(y).Finalize()
 
@@ -106,7 +106,7 @@ def maximum(x: TensorLike, y: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        z: The result. Same dtype as `x`.
+        The result. Same dtype as `x`.
     """
     return _NodeBuilder(_MAXIMUM, name).Input(x).Input(y).Finalize()
 
@@ -120,7 +120,7 @@ def minimum(x: TensorLike, y: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        z: The result. Same dtype as `x`.
+        The result. Same dtype as `x`.
     """
     return _NodeBuilder(_MINIMUM, name).Input(x).Input(y).Finalize()
 
@@ -139,7 +139,7 @@ def squared_difference(
         name: A name for the node.
 
     Returns:
-        z: The result. Same dtype as `x`.
+        The result. Same dtype as `x`.
     """
     return _NodeBuilder(_SQUARED_DIFFERENCE, name).Input(x).Input(y).Finalize()
 
@@ -153,7 +153,7 @@ def divide(x: TensorLike, y: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        z: The result. Same dtype as `x`.
+        The result. Same dtype as `x`.
     """
     return _NodeBuilder(_DIVIDE, name).Input(x).Input(y).Finalize()
 
@@ -167,7 +167,7 @@ def pow(x: TensorLike, y: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        z: The result. Same dtype as `x`.
+        The result. Same dtype as `x`.
     """
     return _NodeBuilder(_POW, name).Input(x).Input(y).Finalize()
 
@@ -180,7 +180,7 @@ def negative(x: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        y: A tensor shaped like `x`. Same dtype as `x`.
+        A tensor shaped like `x`. Same dtype as `x`.
     """
     return _NodeBuilder(_NEGATIVE, name).Input(x).Finalize()
 
@@ -193,7 +193,7 @@ def abs(x: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        y: A tensor shaped like `x`. Same dtype as `x`.
+        A tensor shaped like `x`. Same dtype as `x`.
     """
     return _NodeBuilder(_ABS, name).Input(x).Finalize()
 
@@ -206,7 +206,7 @@ def exp(x: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        y: A tensor shaped like `x`. Same dtype as `x`.
+        A tensor shaped like `x`. Same dtype as `x`.
     """
     return _NodeBuilder(_EXP, name).Input(x).Finalize()
 
@@ -219,7 +219,7 @@ def log(x: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        y: A tensor shaped like `x`. Same dtype as `x`.
+        A tensor shaped like `x`. Same dtype as `x`.
     """
     return _NodeBuilder(_LOG, name).Input(x).Finalize()
 
@@ -232,7 +232,7 @@ def sqrt(x: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        y: A tensor shaped like `x`. Same dtype as `x`.
+        A tensor shaped like `x`. Same dtype as `x`.
     """
     return _NodeBuilder(_SQRT, name).Input(x).Finalize()
 
@@ -245,7 +245,7 @@ def tanh(x: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        y: A tensor shaped like `x`. Same dtype as `x`.
+        A tensor shaped like `x`. Same dtype as `x`.
     """
     return _NodeBuilder(_TANH, name).Input(x).Finalize()
 
@@ -258,7 +258,7 @@ def sigmoid(x: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        y: A tensor shaped like `x`. Same dtype as `x`.
+        A tensor shaped like `x`. Same dtype as `x`.
     """
     return _NodeBuilder(_SIGMOID, name).Input(x).Finalize()
 
@@ -271,7 +271,7 @@ def reciprocal(x: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        y: A tensor shaped like `x`. Same dtype as `x`.
+        A tensor shaped like `x`. Same dtype as `x`.
     """
     return _NodeBuilder(_RECIPROCAL, name).Input(x).Finalize()
 
@@ -289,7 +289,7 @@ def inv(x: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        y: A tensor shaped like `x`. Same dtype as `x`.
+        A tensor shaped like `x`. Same dtype as `x`.
     """
     return _NodeBuilder(_INV, name).Input(x).Finalize()
 
@@ -303,7 +303,7 @@ def equal(x: TensorLike, y: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        z: One answer per pair of elements. Of dtype `bool`.
+        One answer per pair of elements. Of dtype `bool`.
     """
     return _NodeBuilder(_EQUAL, name).Input(x).Input(y).Finalize()
 
@@ -317,7 +317,7 @@ def less(x: TensorLike, y: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        z: One answer per pair of elements. Of dtype `bool`.
+        One answer per pair of elements. Of dtype `bool`.
     """
     return _NodeBuilder(_LESS, name).Input(x).Input(y).Finalize()
 
@@ -331,7 +331,7 @@ def greater(x: TensorLike, y: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        z: One answer per pair of elements. Of dtype `bool`.
+        One answer per pair of elements. Of dtype `bool`.
     """
     return _NodeBuilder(_GREATER, name).Input(x).Input(y).Finalize()
 
@@ -352,7 +352,7 @@ def where(
         name: A name for the node.
 
     Returns:
-        output: The picked values. Same dtype as `x`.
+        The picked values. Same dtype as `x`.
     """
     return _NodeBuilder(_WHERE, name).Input(condition).Input(x).Input(y).Finalize()
 
@@ -366,7 +366,7 @@ def add_n(inputs: Sequence[TensorLike], *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        sum: Their sum. Same dtype as `inputs`.
+        Their sum. Same dtype as `inputs`.
     """
     return _NodeBuilder(_ADD_N, name).Input(inputs).Finalize()
 
@@ -393,7 +393,7 @@ def mat_mul(
         name: A name for the node.
 
     Returns:
-        product: An m by n matrix. Same dtype as `a`.
+        An m by n matrix. Same dtype as `a`.
     """
     return (
         _NodeBuilder(_MAT_MUL, name)
@@ -416,7 +416,7 @@ def cast(x: TensorLike, dtype: DTypeLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        y: A tensor shaped like `x`. Its dtype is `dtype`.
+        A tensor shaped like `x`. Its dtype is `dtype`.
     """
     return _NodeBuilder(_CAST, name).Input(x).Attr("DstT", dtype).Finalize()
 
@@ -438,7 +438,7 @@ def sum(
         name: A name for the node.
 
     Returns:
-        output: The reduced values. Same dtype as `x`.
+        The reduced values. Same dtype as `x`.
     """
     return (
         _NodeBuilder(_SUM, name)
@@ -466,7 +466,7 @@ def mean(
         name: A name for the node.
 
     Returns:
-        output: The reduced values. Same dtype as `x`.
+        The reduced values. Same dtype as `x`.
     """
     return (
         _NodeBuilder(_MEAN, name)
@@ -494,7 +494,7 @@ def max(
         name: A name for the node.
 
     Returns:
-        output: The reduced values. Same dtype as `x`.
+        The reduced values. Same dtype as `x`.
     """
     return (
         _NodeBuilder(_MAX, name)
@@ -524,7 +524,7 @@ def argmax(
         name: A name for the node.
 
     Returns:
-        output: The positions. Its dtype is `output_type`.
+        The positions. Its dtype is `output_type`.
     """
     return (
         _NodeBuilder(_ARGMAX, name)
@@ -547,8 +547,6 @@ def arg_max(
 
     Deprecated: Use `math_ops.argmax` instead.
 
-    Of equal values, the first wins.
-
     Args:
         x: The values. One of `float32`, `float64`, `int32`, `int64`.
         axis: The axis to search. One of `int32`, `int64`.
@@ -557,15 +555,9 @@ def arg_max(
         name: A name for the node.
 
     Returns:
-        output: The positions. Its dtype is `output_type`.
+        The positions. Its dtype is `output_type`.
     """
-    return (
-        _NodeBuilder(_ARG_MAX, name)
-        .Input(x)
-        .Input(axis)
-        .Attr("output_type", output_type)
-        .Finalize()
-    )
+    return argmax(x, axis, output_type=output_type, name=name)
 
 
 def cumsum(
@@ -595,7 +587,7 @@ def cumsum(
         name: A name for the node.
 
     Returns:
-        out: A tensor shaped like `x`. Same dtype as `x`.
+        A tensor shaped like `x`. Same dtype as `x`.
     """
     return (
         _NodeBuilder(_CUMSUM, name)
@@ -611,6 +603,10 @@ sub = subtract
 mul = multiply
 
 
+# The dtypes that several ops allow.
+_INT_FLOAT_DTYPES = ("float32", "float64", "int32", "int64")
+
+
 # What the runtime needs to know about each op.
 _ADD: _Op[Tensor] = _Op(
     "AddV2",
@@ -618,7 +614,7 @@ _ADD: _Op[Tensor] = _Op(
     _PACKAGE,
     inputs=[_Arg("x", "T"), _Arg("y", "T")],
     outputs=[_Arg("z", "T")],
-    attrs=[_Attr("T", "type", allowed=("float32", "float64", "int32", "int64"))],
+    attrs=[_Attr("T", "type", allowed=_INT_FLOAT_DTYPES)],
 )
 
 
@@ -628,7 +624,7 @@ _SUBTRACT: _Op[Tensor] = _Op(
     _PACKAGE,
     inputs=[_Arg("x", "T"), _Arg("y", "T")],
     outputs=[_Arg("z", "T")],
-    attrs=[_Attr("T", "type", allowed=("float32", "float64", "int32", "int64"))],
+    attrs=[_Attr("T", "type", allowed=_INT_FLOAT_DTYPES)],
 )
 
 
@@ -638,7 +634,7 @@ _MULTIPLY: _Op[Tensor] = _Op(
     _PACKAGE,
     inputs=[_Arg("x", "T"), _Arg("y", "T")],
     outputs=[_Arg("z", "T")],
-    attrs=[_Attr("T", "type", allowed=("float32", "float64", "int32", "int64"))],
+    attrs=[_Attr("T", "type", allowed=_INT_FLOAT_DTYPES)],
 )
 
 
@@ -648,7 +644,7 @@ _MAXIMUM: _Op[Tensor] = _Op(
     _PACKAGE,
     inputs=[_Arg("x", "T"), _Arg("y", "T")],
     outputs=[_Arg("z", "T")],
-    attrs=[_Attr("T", "type", allowed=("float32", "float64", "int32", "int64"))],
+    attrs=[_Attr("T", "type", allowed=_INT_FLOAT_DTYPES)],
 )
 
 
@@ -658,7 +654,7 @@ _MINIMUM: _Op[Tensor] = _Op(
     _PACKAGE,
     inputs=[_Arg("x", "T"), _Arg("y", "T")],
     outputs=[_Arg("z", "T")],
-    attrs=[_Attr("T", "type", allowed=("float32", "float64", "int32", "int64"))],
+    attrs=[_Attr("T", "type", allowed=_INT_FLOAT_DTYPES)],
 )
 
 
@@ -668,7 +664,7 @@ _SQUARED_DIFFERENCE: _Op[Tensor] = _Op(
     _PACKAGE,
     inputs=[_Arg("x", "T"), _Arg("y", "T")],
     outputs=[_Arg("z", "T")],
-    attrs=[_Attr("T", "type", allowed=("float32", "float64", "int32", "int64"))],
+    attrs=[_Attr("T", "type", allowed=_INT_FLOAT_DTYPES)],
 )
 
 
@@ -698,7 +694,7 @@ _NEGATIVE: _Op[Tensor] = _Op(
     _PACKAGE,
     inputs=[_Arg("x", "T")],
     outputs=[_Arg("y", "T")],
-    attrs=[_Attr("T", "type", allowed=("float32", "float64", "int32", "int64"))],
+    attrs=[_Attr("T", "type", allowed=_INT_FLOAT_DTYPES)],
 )
 
 
@@ -708,7 +704,7 @@ _ABS: _Op[Tensor] = _Op(
     _PACKAGE,
     inputs=[_Arg("x", "T")],
     outputs=[_Arg("y", "T")],
-    attrs=[_Attr("T", "type", allowed=("float32", "float64", "int32", "int64"))],
+    attrs=[_Attr("T", "type", allowed=_INT_FLOAT_DTYPES)],
 )
 
 
@@ -788,7 +784,7 @@ _EQUAL: _Op[Tensor] = _Op(
     _PACKAGE,
     inputs=[_Arg("x", "T"), _Arg("y", "T")],
     outputs=[_Arg("z", "bool")],
-    attrs=[_Attr("T", "type", allowed=("float32", "float64", "int32", "int64"))],
+    attrs=[_Attr("T", "type", allowed=_INT_FLOAT_DTYPES)],
 )
 
 
@@ -798,7 +794,7 @@ _LESS: _Op[Tensor] = _Op(
     _PACKAGE,
     inputs=[_Arg("x", "T"), _Arg("y", "T")],
     outputs=[_Arg("z", "bool")],
-    attrs=[_Attr("T", "type", allowed=("float32", "float64", "int32", "int64"))],
+    attrs=[_Attr("T", "type", allowed=_INT_FLOAT_DTYPES)],
 )
 
 
@@ -808,7 +804,7 @@ _GREATER: _Op[Tensor] = _Op(
     _PACKAGE,
     inputs=[_Arg("x", "T"), _Arg("y", "T")],
     outputs=[_Arg("z", "bool")],
-    attrs=[_Attr("T", "type", allowed=("float32", "float64", "int32", "int64"))],
+    attrs=[_Attr("T", "type", allowed=_INT_FLOAT_DTYPES)],
 )
 
 
@@ -832,10 +828,7 @@ _ADD_N: _Op[Tensor] = _Op(
     _PACKAGE,
     inputs=[_Arg("inputs", "T", count="N")],
     outputs=[_Arg("sum", "T")],
-    attrs=[
-        _Attr("N", "int", minimum=1),
-        _Attr("T", "type", allowed=("float32", "float64", "int32", "int64")),
-    ],
+    attrs=[_Attr("N", "int", minimum=1), _Attr("T", "type", allowed=_INT_FLOAT_DTYPES)],
 )
 
 
@@ -848,7 +841,7 @@ _MAT_MUL: _Op[Tensor] = _Op(
     attrs=[
         _Attr("transpose_a", "bool", default=False),
         _Attr("transpose_b", "bool", default=False),
-        _Attr("T", "type", allowed=("float32", "float64", "int32", "int64")),
+        _Attr("T", "type", allowed=_INT_FLOAT_DTYPES),
     ],
 )
 
@@ -874,7 +867,7 @@ _SUM: _Op[Tensor] = _Op(
     outputs=[_Arg("output", "T")],
     attrs=[
         _Attr("keep_dims", "bool", param="keepdims", default=False),
-        _Attr("T", "type", allowed=("float32", "float64", "int32", "int64")),
+        _Attr("T", "type", allowed=_INT_FLOAT_DTYPES),
         _Attr("Tidx", "type", default="int32", allowed=("int32", "int64")),
     ],
 )
@@ -908,7 +901,7 @@ _MAX: _Op[Tensor] = _Op(
     outputs=[_Arg("output", "T")],
     attrs=[
         _Attr("keep_dims", "bool", param="keepdims", default=False),
-        _Attr("T", "type", allowed=("float32", "float64", "int32", "int64")),
+        _Attr("T", "type", allowed=_INT_FLOAT_DTYPES),
         _Attr("Tidx", "type", default="int32", allowed=("int32", "int64")),
     ],
 )
@@ -921,25 +914,10 @@ _ARGMAX: _Op[Tensor] = _Op(
     inputs=[_Arg("input", "T", param="x"), _Arg("dimension", "Tidx", param="axis")],
     outputs=[_Arg("output", "output_type")],
     attrs=[
-        _Attr("T", "type", allowed=("float32", "float64", "int32", "int64")),
+        _Attr("T", "type", allowed=_INT_FLOAT_DTYPES),
         _Attr("Tidx", "type", default="int32", allowed=("int32", "int64")),
         _Attr("output_type", "type", default="int64", allowed=("int32", "int64")),
     ],
-)
-
-
-_ARG_MAX: _Op[Tensor] = _Op(
-    "ArgMax",
-    "arg_max",
-    _PACKAGE,
-    inputs=[_Arg("input", "T", param="x"), _Arg("dimension", "Tidx", param="axis")],
-    outputs=[_Arg("output", "output_type")],
-    attrs=[
-        _Attr("T", "type", allowed=("float32", "float64", "int32", "int64")),
-        _Attr("Tidx", "type", default="int32", allowed=("int32", "int64")),
-        _Attr("output_type", "type", default="int64", allowed=("int32", "int64")),
-    ],
-    alias=True,
 )
 
 
@@ -952,7 +930,7 @@ _CUMSUM: _Op[Tensor] = _Op(
     attrs=[
         _Attr("exclusive", "bool", default=False),
         _Attr("reverse", "bool", default=False),
-        _Attr("T", "type", allowed=("float32", "float64", "int32", "int64")),
+        _Attr("T", "type", allowed=_INT_FLOAT_DTYPES),
         _Attr("Tidx", "type", default="int32", allowed=("int32", "int64")),
     ],
 )

@@ -31,7 +31,7 @@ def relu(x: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        activations: A tensor shaped like `x`. Same dtype as `x`.
+        A tensor shaped like `x`. Same dtype as `x`.
     """
     return _NodeBuilder(_RELU, name).Input(x).Finalize()
 
@@ -45,7 +45,7 @@ def leaky_relu(x: TensorLike, *, alpha: float = 0.2, name: str | None = None) ->
         name: A name for the node.
 
     Returns:
-        activations: A tensor shaped like `x`. Same dtype as `x`.
+        A tensor shaped like `x`. Same dtype as `x`.
     """
     return _NodeBuilder(_LEAKY_RELU, name).Input(x).Attr("alpha", alpha).Finalize()
 
@@ -58,7 +58,7 @@ def softmax(logits: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        softmax: Rows that each add up to 1. Same dtype as `logits`.
+        Rows that each add up to 1. Same dtype as `logits`.
     """
     return _NodeBuilder(_SOFTMAX, name).Input(logits).Finalize()
 
@@ -71,7 +71,7 @@ def log_softmax(logits: TensorLike, *, name: str | None = None) -> Tensor:
         name: A name for the node.
 
     Returns:
-        logsoftmax: A tensor shaped like `logits`. Same dtype as `logits`.
+        A tensor shaped like `logits`. Same dtype as `logits`.
     """
     return _NodeBuilder(_LOG_SOFTMAX, name).Input(logits).Finalize()
 
@@ -131,7 +131,7 @@ def bias_add(
         name: A name for the node.
 
     Returns:
-        output: A tensor shaped like `x`. Same dtype as `x`.
+        A tensor shaped like `x`. Same dtype as `x`.
     """
     return (
         _NodeBuilder(_BIAS_ADD, name)
@@ -212,7 +212,7 @@ def conv2d(
         name: A name for the node.
 
     Returns:
-        output: Images with a channel per filter. Same dtype as `x`.
+        Images with a channel per filter. Same dtype as `x`.
     """
     return (
         _NodeBuilder(_CONV2D, name)
@@ -249,7 +249,7 @@ def max_pool(
         name: A name for the node.
 
     Returns:
-        output: Images with a pixel per window. Same dtype as `x`.
+        Images with a pixel per window. Same dtype as `x`.
     """
     return (
         _NodeBuilder(_MAX_POOL, name)

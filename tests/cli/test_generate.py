@@ -84,6 +84,7 @@ def test_wrong_settings(cli, project, settings, message):
     [
         "line-length = 40",
         "line-length = 120",
+        "skip-string-normalization = true\ntarget-version = ['py313']",
         "skip-magic-trailing-comma = true",
         "preview = true",
     ],

@@ -46,7 +46,7 @@ def test_each_section_stands_once(doc, text):
 @pytest.mark.parametrize("text", ["Returns: The start.", "Returns:\n\n  The start."])
 def test_one_result_takes_the_whole_section(doc, text):
     found = doc(text)
-    assert found.count("Returns:") == 1 and "The start." in found.split("Returns:")[1]
+    assert found.count("Returns:") == 1 and "Returns:\n    The start." in found
 
 
 def test_what_describes_no_member_is_kept(doc):

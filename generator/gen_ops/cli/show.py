@@ -7,7 +7,7 @@ import argparse
 from ..compare import Analysis
 from ..definitions.files import read_definitions
 from ..diagnostics import failure, hint, printable
-from ..languages.python.modules import module_view
+from ..languages.python.modules import functions_of
 from ..languages.python.origins import origins
 from ..model import Op
 from ..project.analysis import analyse, python_style
@@ -42,7 +42,7 @@ def _text(op: Op, analysis: Analysis, target: Target) -> str:
         return f"{title}\n\nIt has no function: {cause}"
     entries = analysis.api.ops[op.key]
     style = python_style(target)
-    functions = module_view(entries[0].module, analysis.api, style).functions
+    functions = functions_of(entries[0].module, analysis.api, style)
     function = next(f for f in functions if f.name == entries[0].name)
     defined = next(other for other in analysis.defined.ops if other.key == op.key)
     rows = list(origins(entries, defined, analysis.api))

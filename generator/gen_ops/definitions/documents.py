@@ -60,7 +60,8 @@ def load(sources: Iterable[Source], problems: Problems) -> Definitions:
         ]
         overrides += map(_with_endpoints, fields.get("overrides", ()))
     texts = {name: "\n\n".join(dict.fromkeys(t)) for name, t in descriptions.items()}
-    library = Library(tuple(ops), texts, extras, dtypes)
+    split = frozenset(module for module, _, fields in documents if fields.get("split"))
+    library = Library(tuple(ops), texts, extras, dtypes, split)
     return Definitions(library, tuple(overrides), complete)
 
 

@@ -331,6 +331,7 @@ DOCUMENT = Record(
             "The ops' Python module. By default, the file's stem.",
         ),
         "description": Key(TEXT, "The module's docstring."),
+        "split": Key(FLAG, "Spreads a large module's Python code over several files."),
         "dtypes": Key(
             Many(Scalar(_own_dtype, _TEXT_SCHEMA)),
             "The engine's own dtypes, which every file may then use.",

@@ -9,6 +9,7 @@ from typing import Any
 from ..diagnostics import Hints, Problems
 from ..model import BROKEN, MEMBER_KEYS, Attr, Library, Member, Op, rename_in_text
 from ..model.sections import with_sections_moved
+from ..model.stated_defaults import without_default
 from ..runtime.specs.ops import op_key
 from . import values
 from .check import check_default
@@ -106,7 +107,10 @@ def _merge_members(
         if node is not None and isinstance(member, Attr) and member.type is not BROKEN:
             try:
                 default = reader.default(node, member.type, member.optional)
-                member = replace(member, default=default)
+                text = member.description
+                if "description" not in changes and default != member.default:
+                    text = without_default(text, member.default)
+                member = replace(member, default=default, description=text)
                 check_default(member, problems)
             except values.Invalid as invalid:
                 problems.error(invalid.node, f"default of {name!r}: {invalid.message}")

@@ -190,6 +190,8 @@ class Library:
     """The `x-` keys of files, by module."""
     dtypes: tuple[str, ...] = ()
     """The engine's own."""
+    split: frozenset[str] = frozenset()
+    """The modules whose code may be spread over several files."""
 
 
 def plain_items(value: Any) -> list[Any]:

@@ -22,6 +22,11 @@ _SHARED_OPTIONS = (
     Option(
         name="only", many=True, metavar="GLOB", help="keep the ops whose names match"
     ),
+    Option(
+        name="split",
+        type=bool,
+        help="spread each large module over several Python files",
+    ),
 )
 
 
@@ -29,6 +34,7 @@ class Import(NamedTuple):
     engine: str
     output: Path
     only: tuple[str, ...]
+    split: bool
     options: Mapping[str, Any]
     """The importer's own, by name; None, or an empty tuple, for one that is not set."""
 
@@ -60,4 +66,10 @@ def import_from(engine: str, values: Mapping[str, Any]) -> Import:
         o.name: values.get(o.name, () if o.many else None)
         for o in import_options(engine)
     }
-    return Import(engine, options.pop("output"), options.pop("only"), options)
+    return Import(
+        engine,
+        options.pop("output"),
+        options.pop("only"),
+        bool(options.pop("split")),
+        options,
+    )

@@ -42,7 +42,7 @@ def run_importer(job: Import, progress: Callable[[str], None]) -> Imported:
     for path in job.sources():
         path.stat()  # a wrong path should not have to wait for an engine to load
     try:
-        documents = [_chosen(found, name, request) for found in importer.read(request)]
+        documents = [_chosen(found, job, request) for found in importer.read(request)]
     except ModuleNotFoundError as error:
         raise failure(f"importing from {name} needs {error.name}; install it") from None
     hints = Hints(request.offered)
@@ -67,16 +67,17 @@ def run_importer(job: Import, progress: Callable[[str], None]) -> Imported:
     return Imported(files, count, warnings, read)
 
 
-def _chosen(document: Any, engine: str, request: ImportRequest) -> Document:
+def _chosen(document: Any, job: Import, request: ImportRequest) -> Document:
     """With the ops that `--only` keeps, and by default in the module of the engine."""
     ops = document.get("ops", []) if isinstance(document, Mapping) else None
     if not isinstance(ops, (list, tuple)) or not all(
         isinstance(o, Mapping) for o in ops
     ):
         wanted = "a list of mappings like {'module': ..., 'ops': [{'name': ...}]}"
-        raise failure(f"the importer of {engine} must give {wanted}")
+        raise failure(f"the importer of {job.engine} must give {wanted}")
     kept = [op for op in ops if request.wants(*_names(op))]
-    return {"module": engine, **document, "ops": kept}
+    split = {"split": True} if job.split else {}
+    return {"module": job.engine, **document, **split, "ops": kept}
 
 
 def _names(op: Mapping[str, Any]) -> list[str]:

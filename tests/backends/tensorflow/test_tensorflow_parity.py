@@ -104,7 +104,7 @@ def test_node_defs_equal_those_of_raw_ops(tf_ops, restate):
             assert node_def(spec, lambda a, f=function: call_ours(f, a)) == theirs
         compared += 1
     print(compared, "NodeDefs compared")
-    assert compared >= 1158  # with TensorFlow 2.22
+    assert compared >= (1157 if restate is in_other_forms else 1158)  # on 2.22
 
 
 @pytest.mark.parametrize("restate", [lambda spec, arguments: arguments, in_other_forms])

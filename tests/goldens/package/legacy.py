@@ -5,16 +5,8 @@ from __future__ import annotations
 
 from typing import Literal
 
-from ._engine import (
-    _PACKAGE,
-    Tensor,
-    TensorLike,
-    _Arg,
-    _Attr,
-    _deprecated,
-    _NodeBuilder,
-    _Op,
-)
+from . import shapes as _shapes
+from ._engine import Tensor, TensorLike, _deprecated
 
 __all__ = ["shrink"]
 
@@ -31,8 +23,6 @@ def shrink(
 
     Deprecated: Use `shapes.soft_shrink` instead.
 
-    Values within `lambda_` of zero become zero.
-
     Args:
         x: The values. One of `float32`, `float64`.
         lambda_: The threshold. Defaults to `0.5`.
@@ -40,28 +30,6 @@ def shrink(
         name: A name for the node.
 
     Returns:
-        out: Same dtype as `x`.
+        A tensor. Same dtype as `x`.
     """
-    return (
-        _NodeBuilder(_SHRINK, name)
-        .Input(x)
-        .Attr("lambda", lambda_)
-        .Attr("mode", mode)
-        .Finalize()
-    )
-
-
-# What the runtime needs to know about each op.
-_SHRINK: _Op[Tensor] = _Op(
-    "SoftShrink",
-    "shrink",
-    _PACKAGE,
-    inputs=[_Arg("in", "T", param="x")],
-    outputs=[_Arg("out", "T")],
-    attrs=[
-        _Attr("T", "type", allowed=("float32", "float64")),
-        _Attr("lambda", "float", param="lambda_", default=0.5),
-        _Attr("mode", "string", default="soft", allowed=("soft", "hard")),
-    ],
-    alias=True,
-)
+    return _shapes.soft_shrink(x, lambda_=lambda_, mode=mode, name=name)

@@ -47,7 +47,7 @@ def soft_shrink(
         name: A name for the node.
 
     Returns:
-        out: Same dtype as `x`.
+        A tensor. Same dtype as `x`.
     """
     return (
         _NodeBuilder(_SOFT_SHRINK, name)

@@ -1,11 +1,13 @@
 import inspect
+import json
 import logging
 
 import griffe
+import pytest
 from helpers import CASES, import_generated
 
 import gen_ops_lib
-from gen_ops.runtime import wrappers
+from gen_ops.runtime import spec_of, wrappers
 
 KEPT = [
     "- " + "a list item " * 9 + "ends",
@@ -40,3 +42,48 @@ def test_docstrings_parse_as_google_style(tmp_path, caplog):
 def test_an_open_code_block_does_not_swallow_the_sections(build):
     ops = build('ops: [{name: A, description: "```\\ncode"}]')
     assert "```\ncode\n```\n\nArgs:" in inspect.getdoc(ops.a)
+
+
+def attr_doc(build, type_, default, text, override=""):
+    attr = f"{{name: k, type: {type_}, default: {default}, description: {json.dumps(text)}}}"
+    ops = build(f"ops: [{{name: A, attrs: [{attr}]}}]\n{override}", node_names=False)
+    return " ".join(inspect.getdoc(ops.a).partition("k: ")[2].split())
+
+
+@pytest.mark.parametrize(
+    ("type_", "default", "text", "added"),
+    [
+        ("bool", "false", "Sorts. Defaults to `False`.", ""),
+        ("bool", "true", "If true (default), sorts.", ""),
+        ("int", "1", "It is true by default.", ""),
+        ("float", "0.00001", "The default value is 1e-5.", ""),
+        ("string", "NHWC", 'With the default format "NHWC", rows come first.', ""),
+        ("list(int)", "[1, 1]", "Defaults to [1, 1].", ""),
+        ("int", "1", "Default is 0; 1 sorts.", " Defaults to `1`."),
+        ("int", "1", "Default is 1.5 times that.", " Defaults to `1`."),
+        ("string", "''", "Otherwise, a default one is used.", ' Defaults to `""`.'),
+    ],
+)
+def test_a_default_is_said_once(build, type_, default, text, added):
+    assert attr_doc(build, type_, default, text) == text + added
+
+
+def test_an_overridden_default_replaces_the_one_in_the_text(build):
+    override = "overrides: [{name: A, attrs: [{name: k, default: 2}]}]"
+    text = "Default is 1. With 1 (default), rows. Defaults to `1`."
+    assert attr_doc(build, "int", 1, text, override) == "With 1, rows. Defaults to `2`."
+
+
+def test_a_single_result_has_no_label(build):
+    ops = build("ops: [{name: A, outputs: [{name: y, type: int32}]}]")
+    assert inspect.getdoc(ops.a).endswith("Returns:\n    A tensor. Of dtype `int32`.")
+
+
+def test_a_long_list_of_dtypes_stands_once(build):
+    allowed = "float32", "int8", "float64", "int16"
+    attrs = f"attrs: [{{name: T, type: type, allowed: [{', '.join(allowed)}]}}]"
+    ops = build(f"ops: [{{name: A, {attrs}}}, {{name: B, {attrs}}}]")
+    assert inspect.getsource(ops).count('"int16"') == 1
+    assert (
+        spec_of(ops.a).attr["T"].allowed == spec_of(ops.b).attr["T"].allowed == allowed
+    )

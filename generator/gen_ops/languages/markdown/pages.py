@@ -12,7 +12,7 @@ from ..python.api import Api, build_api
 from ..python.descriptions import Item, deprecation, describe
 from ..python.entries import Entry
 from ..python.literals import literal
-from ..python.modules import module_view
+from ..python.modules import functions_of
 from ..python.origins import extras
 from ..python.signatures import Parameter
 from ..python.style import Style, style_of
@@ -70,7 +70,7 @@ def _pages(api: Api, style: Style) -> list[Page]:
     for module, entries in api.modules.items():
         public = sorted((e for e in entries if not e.hidden), key=lambda e: e.name)
         if public:
-            functions = module_view(module, api, style).functions
+            functions = functions_of(module, api, style)
             signatures = {function.name: function.signature for function in functions}
             sections = tuple(_section(entry, api, signatures) for entry in public)
             text = markdown.block(api.descriptions.get(module, ""))

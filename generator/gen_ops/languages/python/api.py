@@ -34,6 +34,7 @@ class Api:
     methods: Mapping[str, MethodEntry]
     flat: Mapping[str, Entry]
     """The functions that the package itself exports, by name."""
+    split: frozenset[str]
 
     def submodules(self, module: str) -> list[str]:
         return self.children.get(module, [])
@@ -76,6 +77,7 @@ def build_api(library: Library, style: Style, problems: Problems) -> Api:
         {names.module_name(name): keys for name, keys in library.extras.items()},
         methods,
         flat,
+        frozenset(map(names.module_name, library.split)),
     )
 
 

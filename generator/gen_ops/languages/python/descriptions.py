@@ -17,6 +17,7 @@ from ...model import (
     ValueOf,
     rename_in_text,
 )
+from ...model.stated_defaults import states_default
 from ...runtime.specs.attr_types import members_of, noun_of
 from .. import prose
 from .entries import Entry
@@ -65,8 +66,7 @@ def describe(
         return item(name, p.member, _parameter_notes(entry, p, leaders, with_defaults))
 
     return Description(
-        renamed(op.summary).lstrip()
-        or f"Calls the `{op.key if op.overload else op.name}` op.",
+        renamed(op.summary).lstrip() or f"Calls the `{op.key}` op.",
         renamed(op.description),
         list(map(parameter, signature.parameters)),
         [
@@ -149,6 +149,8 @@ def _limits(attr: Attr) -> list[str]:
 
 def _attr_notes(attr: Attr) -> list[str]:
     notes = _limits(attr)
+    if states_default(attr.description, attr.default):
+        return notes
     if attr.has_default:
         shown = _code(attr, attr.default)
         if attr.type is KINDS["shape"] and attr.default is None:
@@ -156,7 +158,7 @@ def _attr_notes(attr: Attr) -> list[str]:
         notes.append(
             f"Defaults to {shown}." if len(shown) <= _MAX_SHOWN else "Has a default."
         )
-    elif attr.optional:
+    elif attr.optional and "default" not in attr.description.lower():
         notes.append("Unset by default.")
     return notes or [_type_note(attr.type, "Of type")] * (not attr.description)
 
@@ -202,7 +204,10 @@ def _tensor_notes(entry: Entry, arg: Arg, leaders: _Leaders) -> list[str]:
         )
     if arg.nullable:
         notes.append(f"{'An item may' if is_list else 'May'} be `None`.")
-    return notes or ["A tensor."] * (not arg.description)
+    # A single result has no label, so its text must say what it is.
+    is_unlabelled = len(op.outputs) == 1 and arg is op.outputs[0] and not is_list
+    is_unclear = not arg.description and (is_unlabelled or not notes)
+    return ["A tensor."] * is_unclear + notes
 
 
 def _length_note(entry: Entry, arg: Arg, leaders: _Leaders) -> str:

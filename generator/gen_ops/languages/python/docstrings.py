@@ -22,16 +22,17 @@ def _wrap(text: str, width: int, first_width: int) -> list[str]:
 
 
 def _section(title: str, items: Iterable[Item], width: int) -> list[str]:
+    """An item with no name has no label."""
     lines = ["", f"{title}:"]
     hanging = INDENT * 2
     for name, text in items:
-        label = f"{INDENT}{name}:"
+        label = f"{INDENT}{name}: " if name else INDENT
         if prose.starts_with_paragraph(text):
-            first, *rest = _wrap(text, width - len(hanging), width - len(label) - 1)
-            lines.append(f"{label} {first}")
+            first, *rest = _wrap(text, width - len(hanging), width - len(label))
+            lines.append(label + first)
         else:  # a list or code block needs its own lines
             rest = _wrap(text, width - len(hanging), width - len(hanging))
-            lines.append(label)
+            lines.append(label.rstrip())
         lines += [line and hanging + line for line in rest]
     return lines
 
@@ -43,8 +44,11 @@ def function_lines(description: Description, deprecation: str, width: int) -> li
             lines += ["", *_wrap(prose.closed(text), width, width)]
     if description.parameters:
         lines += _section("Args", description.parameters, width)
-    if description.outputs:
-        lines += _section("Returns", description.outputs, width)
+    outputs = description.outputs
+    if len(outputs) == 1 and prose.starts_with_paragraph(outputs[0].text):
+        outputs = [outputs[0]._replace(name="")]
+    if outputs:
+        lines += _section("Returns", outputs, width)
     return lines
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,3 +33,12 @@ class Entry:
     @property
     def hidden(self) -> bool:
         return self.op.visibility == "hidden"
+
+
+def implementer(entries: Sequence[Entry]) -> Entry:
+    """Of an op's entries, the one that its deprecated aliases call."""
+    return next((entry for entry in entries if not entry.deprecated), entries[0])
+
+
+def is_forwarder(entry: Entry, entries: Sequence[Entry]) -> bool:
+    return entry.deprecated and not implementer(entries).deprecated

@@ -24,7 +24,8 @@ _DOCSTRING = re.compile(r'^ *r?""".*?(?<!\\)"""$', re.MULTILINE | re.DOTALL)
 # Black has its own ways with long lines, wide characters, escapes and quotes. It cannot
 # break a line that is one string or one word, or the head of a definition.
 _UNBREAKABLE = r' *(?:"[^"]*",?|\w+,|def \w+\()$'
-_DOUBTFUL = re.compile(rf"^(?!{_UNBREAKABLE}).{{{DEFAULT_WIDTH + 1}}}", re.MULTILINE)
+_FORESEEN = ("line-length", "skip-string-normalization", "target-version")
+"""Settings under which black still leaves the views' layout alone."""
 _ESCAPE = re.compile(r"\\(?![nt])")
 
 
@@ -32,11 +33,20 @@ class Formatter:
     def __init__(self, settings: Mapping[str, Any], memo: Memo) -> None:
         self._settings = settings
         self._memo = memo
+        self._width = settings.get("line-length", DEFAULT_WIDTH)
+        self._overlong = re.compile(
+            rf"^(?!{_UNBREAKABLE}).{{{self._width + 1}}}", re.MULTILINE
+        )
+        self._has_own_style = any(
+            value for key, value in settings.items() if key not in _FORESEEN
+        )
+        if settings.get("target-version"):
+            _ = self._mode  # an unknown version is an error, whether or not black runs
 
     def pieces(self, rendered: str) -> str:
         """Formats the output of the built-in templates."""
         return "\n\n".join(
-            self.whole(piece) if _is_doubtful(piece) else self.clean(piece)
+            self.whole(piece) if self._is_doubtful(piece) else piece
             for piece in _split(rendered)
         )
 
@@ -49,7 +59,14 @@ class Formatter:
 
     def clean(self, code: str) -> str:
         """Formats code that black's default settings would leave alone."""
-        return self.whole(code) if self._settings else code
+        is_default = self._width == DEFAULT_WIDTH and not self._has_own_style
+        return code if is_default else self.whole(code)
+
+    def _is_doubtful(self, piece: str) -> bool:
+        code = _DOCSTRING.sub("", piece)
+        if self._has_own_style or not code.isascii() or _ESCAPE.search(code):
+            return True
+        return self._overlong.search(code) is not None
 
     def whole(self, code: str) -> str:
         return self._memo.recall(f"black {code}", lambda: self._black(code))
@@ -105,10 +122,3 @@ def _stands_alone(piece: str, is_first: bool) -> bool:
         and (is_first or not isinstance(body[0], ast.Expr))
         and re.search(r"# *(fmt|yapf):", piece) is None
     )
-
-
-def _is_doubtful(piece: str) -> bool:
-    code = _DOCSTRING.sub("", piece)
-    if not code.isascii() or _ESCAPE.search(code):
-        return True
-    return _DOUBTFUL.search(code) is not None

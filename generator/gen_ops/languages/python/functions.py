@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from ...model import Attr, Op, Passing
 from . import docstrings, hints, names
 from .descriptions import Description, deprecation, describe
-from .entries import Entry
+from .dtype_lists import DTypeLists
+from .entries import Entry, implementer, is_forwarder
 from .layout import INDENT, around, lay_out
 from .literals import literal, makes_calls, string, tuple_of
 from .parameters import ParameterView, parameter_views
@@ -40,6 +41,26 @@ class DirectView(NamedTuple):
     lookup: str
     variable: str
     arguments: tuple[str, ...]
+
+
+class ForwardView(NamedTuple):
+    """The call by which a deprecated alias reaches its function."""
+
+    callee: str
+    arguments: tuple[str, ...]
+    result: str | None
+    """The alias's own result class, where the function's is in another module."""
+    outputs: str
+    """A variable for what that class is made from."""
+
+
+class Shared(NamedTuple):
+    """What the functions of one file have in common."""
+
+    scope: Scope
+    dtype_lists: DTypeLists
+    results: dict[str, str]
+    """The result classes so far, by op key."""
 
 
 class FieldView(NamedTuple):
@@ -76,9 +97,10 @@ class FunctionView:
     declared: tuple[ParameterView, ...]
     returns: str
     docstring: str
-    call: CallView
+    forward: ForwardView | None
+    call: CallView | None
     direct: DirectView | None
-    spec: str
+    spec: str | None
     width: int
 
     @property
@@ -93,15 +115,14 @@ class FunctionView:
 def function_view(
     entry: Entry,
     entries: Sequence[Entry],
-    results: dict[str, str],
-    scope: Scope,
+    shared: Shared,
     style: Style,
 ) -> FunctionView:
-    """`entries` are all of the op's; `results` holds the module's classes by op."""
-    op, width = entry.op, style.width
+    """`entries` are all of the op's."""
+    op, width, (scope, dtype_lists, results) = entry.op, style.width, shared
     spec_name = scope.claim(names.identifier("_" + entry.name.strip("_").upper()))
     description = describe(entry)
-    warning = deprecation(entry, entries)
+    warning, main = deprecation(entry, entries), implementer(entries)
 
     result = None
     if len(op.outputs) > 1:
@@ -114,12 +135,20 @@ def function_view(
 
     constants, statements = constants_apart(op, spec_name, scope, width)
     declared = parameter_views(op, entry.signature.parameters, constants, scope, style)
-    call = _call(entry, spec_name, scope)
-    spec = spec_call(
-        entry, constants, results.get(op.key), entry is not entries[0], scope
-    )
-    # Type checkers read a result class off the spec's own arguments.
-    spec_type = "" if len(op.outputs) > 1 else f": {scope.spell('_Op')}[{returns}]"
+    forward = call = direct = spec = None
+    if is_forwarder(entry, entries):
+        forward = _forward(entry, main, results.get(op.key), scope)
+        description = description._replace(body="")
+    else:
+        call = _call(entry, spec_name, scope)
+        if style.engine.direct_calls:
+            direct = _direct(entry, call, scope, style)
+        value = spec_call(
+            entry, constants, dtype_lists, results.get(op.key), entry is not main, scope
+        )
+        # Type checkers read a result class off the spec's own arguments.
+        spec_type = "" if len(op.outputs) > 1 else f": {scope.spell('_Op')}[{returns}]"
+        spec = lay_out(around(f"{spec_name}{spec_type} = ", value), width)
     return FunctionView(
         name=entry.name,
         op_name=op.name,
@@ -138,12 +167,11 @@ def function_view(
         declared=declared,
         returns=returns,
         docstring=_docstring(description, warning, style),
+        forward=forward,
         call=call,
-        direct=(
-            _direct(entry, call, scope, style) if style.engine.direct_calls else None
-        ),
+        direct=direct,
+        spec=spec,
         width=width,
-        spec=lay_out(around(f"{spec_name}{spec_type} = ", spec), width),
     )
 
 
@@ -201,6 +229,25 @@ def _result_view(
         docstrings.quote(lines, INDENT),
         fields,
     )
+
+
+def _forward(
+    entry: Entry, main: Entry, result: str | None, scope: Scope
+) -> ForwardView:
+    parameters = entry.signature.parameters
+    callee, is_near = main.name, main.module == entry.module
+    if not is_near or any(parameter.name == callee for parameter in parameters):
+        callee = f"{scope.module_named(main.module)}.{callee}"
+    arguments = tuple(argument(p.name, p.passing, p.name) for p in parameters)
+    return ForwardView(
+        callee, arguments, None if is_near else result, scope.unused("outputs")
+    )
+
+
+def argument(parameter: str, passing: Passing, value: str) -> str:
+    if passing is Passing.KEYWORD:
+        return f"{parameter}={value}"
+    return "*" * (passing is Passing.STARRED) + value
 
 
 def _call(entry: Entry, spec_name: str, scope: Scope) -> CallView:

@@ -11,7 +11,7 @@ from ...model.names import claim
 from . import docstrings, hints
 from .api import METHODS_CLASS, Api
 from .descriptions import Description, deprecation, describe
-from .functions import constants_apart, decorator
+from .functions import argument, constants_apart, decorator
 from .layout import INDENT
 from .modules import ModuleView, definition_of
 from .operators import MethodEntry, is_special
@@ -147,8 +147,7 @@ def _arguments(
             arguments.append(str(default_of(parameter, constants, scope)))
         elif name not in given:
             has_gap = True
-        elif passing is Passing.KEYWORD or has_gap:
-            arguments.append(f"{name}={given[name]}")
         else:
-            arguments.append("*" * (passing is Passing.STARRED) + given[name])
+            way = Passing.KEYWORD if has_gap else passing
+            arguments.append(argument(name, way, given[name]))
     return tuple(arguments)

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ...model.names import claim
 from . import docstrings
 from .api import METHODS_CLASS, METHODS_MODULE, Api
-from .entries import Entry
-from .functions import FunctionView, function_view
+from .dtype_lists import DTypeLists
+from .entries import Entry, is_forwarder
+from .functions import FunctionView, Shared, function_view
 from .layout import INDENT, Brackets, around, lay_out
 from .literals import string
+from .parts import parts_of
 from .scope import Import, Scope, export_order, from_imports
 from .style import Style
 
@@ -35,6 +38,7 @@ class ModuleView:
     exports: str
     functions: tuple[FunctionView, ...]
     aliases: tuple[str, ...]
+    dtype_lists: tuple[str, ...]
     extra: Mapping[str, Any]
     result_classes: Mapping[str, str]
     """By op key."""
@@ -48,58 +52,87 @@ def definition_of(entry: Entry, api: Api) -> Entry:
     return first if first.deprecated == entry.deprecated else entry
 
 
-def module_view(name: str, api: Api, style: Style) -> ModuleView:
+def module_views(name: str, api: Api, style: Style) -> list[ModuleView]:
+    """The module's own file, then those that hold its functions if it is split."""
     entries, submodules = api.modules[name], api.submodules(name)
-    is_package = bool(submodules) or not name
-    parts = name.split(".") if name else []
-    depth = len(parts) + is_package
     defined = [entry for entry in entries if definition_of(entry, api) is entry]
+    taken = {*submodules, *(entry.name for entry in entries)}
+    parts = {}
+    for wanted, own in (parts_of(defined) if name in api.split else {}).items():
+        file = claim(wanted, taken)
+        parts[file] = _file_view(name, file, own, {}, api, style)
+    return [_file_view(name, None, entries, parts, api, style), *parts.values()]
+
+
+def functions_of(name: str, api: Api, style: Style) -> list[FunctionView]:
+    return [f for view in module_views(name, api, style) for f in view.functions]
+
+
+def _file_view(
+    name: str,
+    part: str | None,
+    entries: Sequence[Entry],
+    parts: Mapping[str, ModuleView],
+    api: Api,
+    style: Style,
+) -> ModuleView:
+    submodules = [] if part else api.submodules(name)
+    steps = name.split(".") if name else []
+    steps += [part] if part else ["__init__"] * bool(submodules or parts or not name)
+    borrowed = {} if name else _borrowed_by_root(api)
+    results: dict[str, str] = {}
+    for file, view in parts.items():
+        results.update(view.result_classes)
+        moved = (*(f.name for f in view.functions), *view.result_classes.values())
+        borrowed.update({each: (f".{file}", each, each) for each in moved})
+    defined = [] if parts else [e for e in entries if definition_of(e, api) is e]
     fields = [
         f for e in defined if len(e.op.outputs) > 1 for f in e.signature.fields.values()
     ]
-    borrowed = {} if name else _borrowed_by_root(api)
     scope = Scope(
-        depth,
-        shadows=[*submodules, *borrowed, *(entry.name for entry in entries), *fields],
+        len(steps),
+        shadows=[*submodules, *parts, *borrowed, *(e.name for e in entries), *fields],
         parameters=[p.name for entry in defined for p in entry.signature.parameters],
     )
-    results: dict[str, str] = {}
-    functions = [
-        function_view(e, api.ops[e.op.key], results, scope, style) for e in defined
-    ]
+    with_specs = (e.op for e in defined if not is_forwarder(e, api.ops[e.op.key]))
+    shared = Shared(scope, DTypeLists(with_specs, scope), results)
+    functions = [function_view(e, api.ops[e.op.key], shared, style) for e in defined]
     if functions:
         scope.spell("annotations")
 
     aliases = []
-    lazy: list[Import] = [(".", child, child) for child in submodules]
+    lazy: list[Import] = [(".", child, child) for child in (*submodules, *parts)]
     lazy += borrowed.values()
     for entry in entries:
         home = definition_of(entry, api)
         if home.module != name:
-            lazy.append(("." * depth + home.module, home.name, entry.name))
+            lazy.append(("." * len(steps) + home.module, home.name, entry.name))
+        elif home is not entry and parts:
+            lazy.append((borrowed[home.name][0], home.name, entry.name))
         elif home is not entry:
             aliases.append(f"{entry.name} = {home.name}")
-    lazy_view = _lazy_view(lazy, scope, style.width) if lazy else None
 
-    public = [
-        *submodules,
-        *borrowed,
-        *(entry.name for entry in entries if not entry.hidden),
-    ]
+    public = [*submodules, *(entry.name for entry in entries if not entry.hidden)]
     public += [result for result in results.values() if not result.startswith("_")]
+    public += [] if name else borrowed
+    private = {local for _, _, local in lazy if parts}.difference(public)
+    lazy_view = _lazy_view(lazy, private, scope, style.width) if lazy else None
     exports = Brackets("[", [string(n) for n in sorted(public, key=export_order)], "]")
     annotation = "" if public else scope.fill(": {list}[{str}]")
     text = api.descriptions.get(name) or (
         f"The `{name}` ops." if name else "Op wrappers."
     )
+    if part:
+        text = f"Some functions of `{name}`, which is where to import them from."
     return ModuleView(
         name=name,
-        path="/".join(parts + ["__init__"] * is_package) + ".py",
+        path="/".join(steps) + ".py",
         docstring=docstrings.quote(docstrings.module_lines(text, style.width), ""),
         lazy=lazy_view,
         exports=lay_out(around(f"__all__{annotation} = ", exports), style.width),
         functions=tuple(functions),
         aliases=tuple(aliases),
+        dtype_lists=shared.dtype_lists.statements(style.width),
         extra=api.extras.get(name, {}),
         result_classes=results,
         mixes_numbers=scope.mixes_numbers,
@@ -117,7 +150,9 @@ def _borrowed_by_root(api: Api) -> dict[str, Import]:
     return found
 
 
-def _lazy_view(imports: list[Import], scope: Scope, width: int) -> LazyView:
+def _lazy_view(
+    imports: list[Import], private: set[str], scope: Scope, width: int
+) -> LazyView:
     paths = {
         local: f".{name}" if module == "." else f"{module}:{name}"
         for module, name, local in imports
@@ -130,6 +165,6 @@ def _lazy_view(imports: list[Import], scope: Scope, width: int) -> LazyView:
     )
     return LazyView(
         scope.spell("TYPE_CHECKING"),
-        tuple(from_imports(imports, width, INDENT)),
+        tuple(from_imports(imports, width, INDENT, private)),
         lay_out(call, width, INDENT),
     )

@@ -13,7 +13,7 @@ from .api import ENGINE_MODULE, METHODS_MODULE, STANDALONE_PACKAGE, build_api
 from .engine_module import engine_view
 from .formatting import Formatter, joined
 from .methods import mixin_view
-from .modules import module_view
+from .modules import module_views
 from .rendering import python_templates
 from .style import Style, style_of
 
@@ -25,15 +25,17 @@ def generate(library: Library, job: Job, problems: Problems) -> Generated:
     api = build_api(library, style, problems)
     problems.raise_errors()
     templates = python_templates(style.width, job.templates)
-    modules = {name: module_view(name, api, style) for name in api.modules}
+    views = {name: module_views(name, api, style) for name in api.modules}
     rendered = {
-        m.path: templates.render("module.py.jinja", module=m) for m in modules.values()
+        view.path: templates.render("module.py.jinja", module=view)
+        for own in views.values()
+        for view in own
     }
     has_operators = any(method.is_binary for method in api.methods.values())
     engine = engine_view(style, library, has_operators)
     rendered[f"{ENGINE_MODULE}.py"] = templates.render("engine.py.jinja", engine=engine)
     if api.methods:
-        mixin = mixin_view(api, modules, style)
+        mixin = mixin_view(api, {name: own[0] for name, own in views.items()}, style)
         rendered[f"{METHODS_MODULE}.py"] = templates.render(
             "methods.py.jinja", mixin=mixin
         )

@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from ...model import NO_DEFAULT, Attr, Op, Passing
 from . import hints
-from .layout import INDENT, Brackets, Code, laid_out_between
+from .layout import INDENT, Brackets, Code, laid_out_between, lay_out
 from .literals import literal
 from .scope import Scope
 from .signatures import Parameter
 from .style import Style
+
+_OR_NONE = " | None"
 
 
 class ParameterView(NamedTuple):
@@ -48,7 +50,7 @@ def parameter_views(
             )
         else:
             rest = "" if default is None else f" = {default}"
-            hint = laid_out_between(head, hint, rest, style.width, indent)
+            hint = _annotation(head, hint, rest, style.width, indent)
         views.append(
             ParameterView(
                 name,
@@ -60,6 +62,19 @@ def parameter_views(
             )
         )
     return tuple(views)
+
+
+def _annotation(head: str, hint: Code, rest: str, width: int, indent: str) -> str:
+    """Black puts brackets round an optional one that is too long for its line."""
+    flat, inner = str(hint), indent + INDENT
+    if len(f"{indent}{head}{flat}{rest},") <= width or not flat.endswith(_OR_NONE):
+        return laid_out_between(head, hint, rest, width, indent)
+    if len(inner + flat) <= width:
+        return f"(\n{inner}{flat}\n{indent})"
+    if isinstance(hint, str):
+        return hint
+    choices = Brackets(hint.head, hint.items, hint.tail.removesuffix(_OR_NONE))
+    return f"(\n{lay_out(choices, width, inner)}\n{inner}| None\n{indent})"
 
 
 def default_of(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 from ...model.names import claim
@@ -36,7 +36,7 @@ class Scope:
     def __init__(
         self, depth: int, shadows: Iterable[str], parameters: Iterable[str]
     ) -> None:
-        self._engine = "." * depth + ENGINE_MODULE
+        self._root = "." * depth
         self._shadows = frozenset(shadows)
         self._taken = {*self._shadows, *parameters}
         self._spellings: dict[str, str] = {}
@@ -64,6 +64,14 @@ class Scope:
             self._spellings[key] = self.claim(wanted)
             self._imports.append((f".{module}", name, self._spellings[key]))
         return self._spellings[key]
+
+    def module_named(self, module: str) -> str:
+        """Imports a whole module of the package, which works even if it imports this one."""
+        if f".{module}" not in self._spellings:
+            parent, _, name = module.rpartition(".")
+            local = self._spellings[f".{module}"] = self.claim(f"_{name.lstrip('_')}")
+            self._imports.append((self._root + parent, name, local))
+        return self._spellings[f".{module}"]
 
     def class_named(self, path: str) -> str:
         """How to say a class that must not be imported when the code runs."""
@@ -111,7 +119,9 @@ class Scope:
     def _choose(self, name: str) -> str:
         if name not in _BUILTINS:
             local = self.claim(name)
-            self._imports.append((_STANDARD.get(name, self._engine), name, local))
+            self._imports.append(
+                (_STANDARD.get(name, self._root + ENGINE_MODULE), name, local)
+            )
             return local
         return self._builtin(name)
 
@@ -176,14 +186,23 @@ def _member_order(name: str) -> tuple[Any, ...]:
     return _rank(name), _natural(name.lower()), _natural(name)
 
 
-def from_imports(imports: Iterable[Import], width: int, indent: str = "") -> list[str]:
-    """`from` statements, grouped and ordered as isort would."""
+def from_imports(
+    imports: Iterable[Import],
+    width: int,
+    indent: str = "",
+    passed_on: Container[str] = (),
+) -> list[str]:
+    """`from` statements, grouped and ordered as isort would.
+
+    Names that are `passed_on` get an `as`, which exports them to type checkers.
+    """
     statements: dict[tuple[str, str], list[str]] = {}
     for module, name, local in sorted(
         imports, key=lambda i: (_member_order(i[1]), i[2])
     ):
-        statement = statements.setdefault((module, "" if name == local else local), [])
-        statement.append(_aliased(name, local))
+        is_plain = name == local and name not in passed_on
+        statement = statements.setdefault((module, "" if is_plain else local), [])
+        statement.append(name if is_plain else f"{name} as {local}")
 
     def module_order(key: tuple[str, str]) -> tuple[Any, ...]:
         name = key[0].lstrip(".")

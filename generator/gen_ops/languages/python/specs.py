@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from ...model import Arg, Attr, Op
+from .dtype_lists import DTypeLists
 from .entries import Entry
 from .layout import Brackets, Code, around
 from .literals import literal, string, tuple_of
@@ -43,13 +44,21 @@ def _arg(op: Op, arg: Arg, param: str, scope: Scope) -> Code:
     )
 
 
-def _attr(attr: Attr, param: str | None, constant: str | None, scope: Scope) -> Code:
+def _attr(
+    attr: Attr,
+    param: str | None,
+    constant: str | None,
+    shared: str | None,
+    scope: Scope,
+) -> Code:
     head, items = _member("_Attr", attr, param, scope)
     if attr.has_default:
         items.append(around("default=", constant or literal(attr.default, scope.spell)))
-    for key, listed in zip(("groups", "allowed"), attr.grouped_allowed()):
-        if listed:
-            items.append(around(f"{key}=", literal(tuple(listed), scope.spell)))
+    groups, others = attr.grouped_allowed()
+    if groups:
+        items.append(around("groups=", literal(tuple(groups))))
+    if others:
+        items.append(around("allowed=", shared or literal(tuple(others), scope.spell)))
     if attr.minimum is not None:
         items.append(f"minimum={attr.minimum}")
     return Brackets(head, items, ")")
@@ -58,6 +67,7 @@ def _attr(attr: Attr, param: str | None, constant: str | None, scope: Scope) -> 
 def spec_call(
     entry: Entry,
     constants: Mapping[str, str],
+    dtype_lists: DTypeLists,
     result: str | None,
     is_alias: bool,
     scope: Scope,
@@ -77,7 +87,13 @@ def spec_call(
         "inputs": [_arg(op, arg, names.inputs[arg.name], scope) for arg in op.inputs],
         "outputs": [_arg(op, arg, names.fields[arg.name], scope) for arg in op.outputs],
         "attrs": [
-            _attr(attr, names.attrs.get(attr.name), constants.get(attr.name), scope)
+            _attr(
+                attr,
+                names.attrs.get(attr.name),
+                constants.get(attr.name),
+                dtype_lists.name_for(attr),
+                scope,
+            )
             for attr in op.attrs
         ],
     }

@@ -274,10 +274,25 @@ class OpSpec(Portable, Generic[Result]):
 def spec_of(function: Callable[..., object]) -> OpSpec:
     """The op behind a generated function."""
     wrapper = inspect.unwrap(function)
-    if inspect.isfunction(wrapper):
-        # Looking at what the body names spares every import a registration per op.
-        for name in wrapper.__code__.co_names:
-            spec = wrapper.__globals__.get(name)
-            if isinstance(spec, OpSpec):
-                return spec
-    raise TypeError(f"{function!r} is not a function that gen-ops generated")
+    spec = _spec_named_in(wrapper)
+    if spec is None and hasattr(function, "__deprecated__"):  # an alias calls another
+        named = _globals_named_in(wrapper)
+        names = wrapper.__code__.co_names if named else ()
+        modules = filter(inspect.ismodule, named)
+        callees = [*named, *(getattr(m, name, None) for m in modules for name in names)]
+        spec = next(filter(None, map(_spec_named_in, callees)), None)
+    if spec is None:
+        raise TypeError(f"{function!r} is not a function that gen-ops generated")
+    return spec
+
+
+def _globals_named_in(function: object) -> list[object]:
+    # Looking at what a body names spares every import a registration per op.
+    if not inspect.isfunction(function):
+        return []
+    return [function.__globals__.get(name) for name in function.__code__.co_names]
+
+
+def _spec_named_in(function: Any) -> OpSpec | None:
+    named = _globals_named_in(inspect.unwrap(function))
+    return next((value for value in named if isinstance(value, OpSpec)), None)
