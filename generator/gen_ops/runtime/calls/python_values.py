@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from ..specs.dtypes import ANY, FAMILY, can_hold, dtype_name
+from ..specs.limits import number_fits
 from ..specs.ops import AttrSpec
-from .ranges import number_fits
 
 _LIST_TYPES = (list, tuple, range, deque)
 _WIDENING = (ANY, "bool", "int32", "int64", "float32", "float64", "complex128")

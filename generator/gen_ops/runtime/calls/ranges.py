@@ -2,54 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections import deque
 from typing import Any
 
 from ..specs.dtypes import FAMILY, INTEGER_RANGES, dtype_name
 from ..specs.kinds import TensorValue
-
-_FLOAT32_LIMIT = 2**128 - 2**103
-_FLOAT64_LIMIT = 2**1024 - 2**970
-# The least magnitude that no longer rounds to the dtype's largest number.
-_FLOAT_LIMITS: dict[str, float] = {
-    "complex128": _FLOAT64_LIMIT,
-    "complex64": _FLOAT32_LIMIT,
-    "float64": _FLOAT64_LIMIT,
-    "float32": _FLOAT32_LIMIT,
-    "float16": 65520,
-    "bfloat16": 2**128 - 2**119,
-    "float8_e4m3fn": 464,
-    "float8_e4m3fnuz": 248,
-    "float8_e4m3b11fnuz": 31,
-    "float8_e5m2": 61440,
-    "float8_e5m2fnuz": 61440,
-    "float8_e8m0fnu": 3 * 2**126,
-    "float6_e2m3fn": 7.75,
-    "float6_e3m2fn": 30,
-    "float4_e2m1fn": 7,
-}
-
-
-def number_fits(number: complex, dtype: str) -> bool:
-    if dtype in INTEGER_RANGES:
-        low, high = INTEGER_RANGES[dtype]
-        return not number.imag and low <= number.real <= high and not number.real % 1
-    if dtype not in _FLOAT_LIMITS:
-        return dtype != "bool" or number in (0, 1)
-    if number.imag and FAMILY[dtype] != "complex":
-        return False
-    return _part_fits(number.real, dtype) and _part_fits(number.imag, dtype)
-
-
-def _part_fits(part: float, dtype: str) -> bool:
-    size = abs(part)
-    if size == math.inf:
-        return "fn" not in dtype  # which marks a dtype of finite numbers
-    if size < _FLOAT_LIMITS[dtype]:
-        return True
-    is_nan = isinstance(part, float) and math.isnan(part)
-    return is_nan and not dtype.startswith(("float4", "float6_"))
+from ..specs.limits import FLOAT_LIMITS, number_fits
 
 
 def fits(value: Any, dtype: str) -> bool:
@@ -75,16 +33,16 @@ def _array_fits(array: Any, source: str, dtype: str) -> bool:
         return fits(array.item(), dtype)
     if source in INTEGER_RANGES:
         return fits((int(array.min()), int(array.max())), dtype)
-    if source not in _FLOAT_LIMITS:
+    if source not in FLOAT_LIMITS:
         return True
     if FAMILY.get(dtype) not in (FAMILY[source], "complex"):
         return fits(array.tolist(), dtype)
-    limit = _FLOAT_LIMITS[dtype]
-    if limit >= _FLOAT_LIMITS[source] and "fn" not in dtype:
+    limit = FLOAT_LIMITS[dtype]
+    if limit >= FLOAT_LIMITS[source] and "fn" not in dtype:
         return True
     for part in (array.real, array.imag) if FAMILY[source] == "complex" else (array,):
         # The array picks out the few numbers that are worth a look.
-        suspects = part[~(abs(part) < float(min(limit, _FLOAT_LIMITS[source]) * 0.99))]
+        suspects = part[~(abs(part) < float(min(limit, FLOAT_LIMITS[source]) * 0.99))]
         if not fits(suspects.tolist(), dtype):
             return False
     return True
