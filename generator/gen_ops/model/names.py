@@ -19,6 +19,13 @@ def is_word_character(character: str) -> bool:
     )
 
 
+def as_word(text: str) -> str:
+    """With `_` for each character that cannot stand inside an identifier."""
+    text = "".join(c if is_word_character(c) else "_" for c in text)
+    # Python compares names in this form, so two spellings would be one name.
+    return unicodedata.normalize("NFKC", text)
+
+
 def snake_case(name: str) -> str:
     """An underscore goes before an inner capital next to a lower-case letter."""
     letters = []

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from ...diagnostics import Place, Problems
 from ...model import Endpoint, Library, Op
-from ...model.names import claim, overloaded_name
+from ...model.names import overloaded_name
+from ..clashes import check_module_files, settle_clashes
 from . import names
 from .entries import Entry
 from .operators import OPERATORS, MethodEntry, collect_methods
@@ -18,7 +19,6 @@ from .style import Style
 ENGINE_MODULE = "_engine"
 METHODS_MODULE, METHODS_CLASS = "_methods", "TensorMethods"
 STANDALONE_PACKAGE = "gen_ops"
-_MAX_FILE_NAME_BYTES = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,7 @@ def build_api(library: Library, style: Style, problems: Problems) -> Api:
     ops: dict[str, list[Entry]] = {}
     modules: dict[str, list[Entry]] = {"": []}
     first_use: dict[str, Entry] = {}
-    for entry in _settle_clashes(wanted, problems):
+    for entry in settle_clashes(wanted, problems):
         ops.setdefault(entry.op.key, []).append(entry)
         modules.setdefault(entry.module, []).append(entry)
         module = entry.module
@@ -96,49 +96,16 @@ def _entries(op: Op, parameters: Signature, problems: Problems) -> list[Entry]:
         entries.append(
             Entry(
                 op,
-                parameters,
                 names.module_name(module or op.module),
                 names.function_name(written, op.visibility == "hidden"),
-                written,
                 endpoint.deprecated or bool(op.deprecated),
                 endpoint.place(),
+                parameters,
+                written,
                 {**op.extra, **endpoint.extra},
             )
         )
     return entries
-
-
-def _settle_clashes(entries: list[Entry], problems: Problems) -> list[Entry]:
-    owners: dict[str, Entry] = {}
-    for entry in sorted(entries, key=lambda entry: entry.deprecated):
-        owners.setdefault(entry.path, entry)
-    taken = set(owners)
-    yielded: dict[str, Entry] = {}
-    settled = []
-    for entry in entries:
-        owner = owners[entry.path]
-        if owner is entry:
-            settled.append(entry)
-        elif owner.op is entry.op:
-            message = (
-                f"two endpoints of {entry.op.key} are both {entry.path}; remove one"
-            )
-            problems.error(entry.place, message, owner.place)
-        elif entry.deprecated and not owner.deprecated and entry.path not in yielded:
-            yielded[entry.path] = entry
-            name = claim(entry.path, taken).rpartition(".")[2]
-            message = f"{entry.op.key} is deprecated, so it is {name} and {owner.op.key} is {owner.name}"
-            problems.warn(entry.place, message)
-            settled.append(replace(entry, name=name))
-        else:
-            rival = yielded.get(entry.path, owner) if entry.deprecated else owner
-            problems.error(
-                entry.place,
-                f"{rival.op.key} and {entry.op.key} would both be {entry.path}; give one "
-                "other 'endpoints', or another 'visibility'",
-                rival.place,
-            )
-    return settled
 
 
 def _flat(ops: Iterable[list[Entry]], problems: Problems) -> dict[str, Entry]:
@@ -169,25 +136,14 @@ def _check_modules(
     reserved: Sequence[str],
     problems: Problems,
 ) -> None:
-    folded: dict[str, str] = {}
+    places = {module: _module_place(entry) for module, entry in first_use.items()}
+    check_module_files(places, problems)
     functions = {e.path: e for entries in modules.values() for e in entries}
-    for module, entry in first_use.items():
-        place = _module_place(entry)
-        own = module.rpartition(".")[2]
-        twin = folded.setdefault(module.casefold(), module)
-        if twin != module:
-            problems.error(
-                place,
-                f"modules {twin} and {module} differ only in letter case, "
-                "so some file systems would make them one file",
-                _module_place(first_use[twin]),
-            )
+    for module, place in places.items():
         if module.casefold() in reserved or module in reserved:
             problems.error(
                 place, f"the module name {module} is needed by gen-ops itself"
             )
-        if len(own.encode()) > _MAX_FILE_NAME_BYTES:
-            problems.error(place, "this module's name is too long for a file name")
         if function := functions.get(module):
             message = f"{module} would be both a module and a function"
             problems.error(place, message, function.place)

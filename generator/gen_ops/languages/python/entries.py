@@ -6,30 +6,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ...diagnostics import Place
-from ...model import Op
+from ..clashes import Claim
 from .signatures import Signature
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(Claim):
     """One name under which an op can be called."""
 
-    op: Op
     signature: Signature
-    module: str
-    name: str
     written: str
     """The name as the definition has it."""
-    deprecated: bool
-    place: Place | None
     extra: Mapping[str, Any]
     """The op's `x-` keys, under the endpoint's."""
-
-    @property
-    def path(self) -> str:
-        return f"{self.module}.{self.name}"
-
-    @property
-    def hidden(self) -> bool:
-        return self.op.visibility == "hidden"

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Sequence
 
-from ...model.names import distinct, is_word_character, snake_case
+from ...model.names import as_word, distinct, snake_case
 
 _KEYWORDS = (
     "False None True __debug__ and as assert async await break class continue def del "
@@ -19,9 +18,7 @@ RESERVED = frozenset(_KEYWORDS.split())
 def identifier(text: str, prefix: str = "arg_") -> str:
     """`prefix` goes before a name that cannot start as it does."""
     if not (text.isascii() and text.isidentifier()):
-        text = "".join(c if is_word_character(c) else "_" for c in text)
-        # Python compares names in this form, so two spellings would be one name.
-        text = unicodedata.normalize("NFKC", text)
+        text = as_word(text)
         if not text.isidentifier():
             text = prefix + text
     return f"{text}_" if text in RESERVED else text

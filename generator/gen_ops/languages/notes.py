@@ -1,0 +1,120 @@
+"""The sentences that docs add about an op's members, in Markdown, for any language."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from ..model import KINDS, Arg, Attr, DType, ListOf, Op, rename_in_text
+from ..runtime.specs.attr_types import members_of
+from . import prose
+from .clashes import Claim
+
+
+def code_span(text: str) -> str:
+    return f"`` {text} ``" if "`" in text else f"`{text}`"
+
+
+def with_notes(text: str, notes: str) -> str:
+    if not text or not notes:
+        return text or notes
+    if not prose.is_paragraph(text) or text.endswith("\\"):
+        return f"{text}\n\n{notes}"
+    unfinished = text[-1].isalnum() or text[-1] in "`)]"
+    return f"{text}{'.' * unfinished} {notes}"
+
+
+def deprecation_note(
+    entry: Claim, entries: Iterable[Claim], renames: Mapping[str, str]
+) -> str:
+    """Empty if `entry` is not deprecated. `entries` are all the names of its op."""
+    if not entry.deprecated or entry.op.deprecated:
+        return rename_in_text(entry.op.deprecated, renames)
+    current = next((other for other in entries if not other.deprecated), None)
+    return f"Use `{current.path}` instead." if current else "Do not use it in new code."
+
+
+class Notes:
+    """What an op's definition says about its members besides their descriptions."""
+
+    def __init__(
+        self,
+        op: Op,
+        documented: Sequence[Arg],
+        inputs: Mapping[str, str],
+        attrs: Mapping[str, str],
+        code: Callable[[Attr, Any], str],
+    ) -> None:
+        """`inputs` and `attrs` give the language's names, and `code` shows a value."""
+        self._op, self._inputs, self._attrs, self._code = op, inputs, attrs, code
+        # By type and by count, the input that has it and is documented first.
+        self._leaders = {
+            key: arg for arg in documented[::-1] for key in (arg.item_type, arg.count)
+        }
+
+    def _choices(self, attr: Attr, each: bool) -> str:
+        groups, others = attr.grouped_allowed()
+        values = [self._code(attr, value) for value in others]
+        if groups:
+            listed = " or ".join(
+                [
+                    *(f"any {group} dtype" for group in groups),
+                    *[", ".join(values)] * bool(values),
+                ]
+            )
+            return f"Each of {listed}." if each else f"Of {listed}."
+        if len(values) == 1:
+            return f"{'Each' if each else 'Must be'} {values[0]}."
+        return f"{'Each one' if each else 'One'} of {', '.join(values)}."
+
+    def limits(self, attr: Attr) -> list[str]:
+        notes = []
+        if attr.allowed:
+            notes.append(self._choices(attr, attr.is_list))
+        members = members_of(attr.type)
+        if attr.minimum is not None and KINDS["int"] in members:
+            notes.append(f"At least {attr.minimum}.")
+        if attr.minimum and any(isinstance(member, ListOf) for member in members):
+            notes.append(f"Length at least {attr.minimum}.")
+        return notes
+
+    def of_tensor(self, arg: Arg) -> list[str]:
+        op = self._op
+        is_list = op.is_list(arg)
+        notes = [self._length(arg)] if is_list else []
+        attr = op.type_attr(arg)
+        leader = self._leaders.get(arg.item_type, arg)
+        if attr is None:
+            if isinstance(arg.item_type, DType):
+                notes.append(
+                    f"{'Each of' if is_list else 'Of'} dtype `{arg.item_type}`."
+                )
+        elif attr.name in self._attrs:
+            notes.append(
+                f"Its dtype{'s are' if attr.is_list else ' is'} `{self._attrs[attr.name]}`."
+            )
+        elif leader is not arg:
+            notes.append(
+                f"Same dtype{'s' * attr.is_list} as `{self._inputs[leader.name]}`."
+            )
+        elif attr.allowed:
+            notes.append(self._choices(attr, is_list))
+        if arg.ref:
+            is_input = any(arg is other for other in op.inputs)
+            notes.append(
+                "A mutable reference" + ", which the op may write to" * is_input + "."
+            )
+        if arg.nullable:
+            notes.append(f"{'An item may' if is_list else 'May'} be `None`.")
+        return notes or ["A tensor."] * (not arg.description)
+
+    def _length(self, arg: Arg) -> str:
+        if arg.count and arg.count in self._attrs:
+            return f"A list of `{self._attrs[arg.count]}` tensors."
+        leader = self._leaders.get(arg.count, arg) if arg.count else arg
+        if leader is not arg:
+            return f"A list as long as `{self._inputs[leader.name]}`."
+        length = self._op.attr(arg.count) or self._op.type_attr(arg)
+        if length is not None and length.minimum:
+            return f"A list of {length.minimum} or more tensors."
+        return "A list of tensors."
