@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..diagnostics import Problems, Source
+from ..diagnostics import Place, Problems, Source
 from ..engines.engine import Engine, Option
 
 if TYPE_CHECKING:
@@ -46,6 +46,10 @@ class Job(NamedTuple):
     """The user's own, by relative name."""
     formatter_settings: ToolSettings | None = None
     memo: Memo | None = None
+    folder_name: str = ""
+    """The output's."""
+    places: Mapping[str, Place] = {}
+    """Of the options that come from the settings, by name."""
 
 
 class Generated(NamedTuple):

@@ -74,7 +74,8 @@ class Templates:
         for name, tree in trees.items():
             if name in built_in:
                 self._check_blocks(name, tree, problems)
-            elif name not in mentioned:
+            # The languages of a project may share a folder of templates.
+            elif name not in mentioned and not (_BUILT_IN_FOLDER / name).is_file():
                 message = f"nothing uses a template of this name{hint(name, built_in)}"
                 problems.error(Place(self._custom[name]), message)
         if self._custom and not trees:

@@ -10,8 +10,8 @@ from pathlib import Path
 import gen_ops_templates
 
 from ..definitions.files import find_definitions, read_definitions, read_source, walk
-from ..diagnostics import Problem, Problems, Source, display, failure, real
-from ..engines.registry import find_engine
+from ..diagnostics import GenOpsError, Problem, Problems, Source, display, failure, real
+from ..engines.registry import built_in_names, find_engine
 from ..languages import languages
 from ..languages.language import Generated, Job, Language, Memo, Written
 from ..output import cache as memories
@@ -35,6 +35,8 @@ def generate(
     node_names: bool | None = None,
     flat: bool = False,
     dispatch: bool = False,
+    language: str = "python",
+    namespace: str | None = None,
     check: bool = False,
     cache: bool = True,
 ) -> Report:
@@ -54,9 +56,11 @@ def generate(
     }
     if node_names is not None:
         options["node-names"] = node_names
+    if namespace is not None:
+        options["namespace"] = namespace
     folder = None if templates is None else Path(templates)
     target = Target(
-        tuple(map(Path, listed)), Path(output), backend, folder, options=options
+        tuple(map(Path, listed)), Path(output), backend, folder, language, options
     )
     report = plan(target, cache)(check)
     importlib.invalidate_caches()  # the caller may import the new files at once
@@ -80,7 +84,7 @@ def plan(target: Target, cache: bool) -> Callable[[bool], Report]:
         raise failure(problem)
     language, engine = languages()[target.language], find_engine(target.backend)
     if target.language not in engine.languages:
-        raise failure(f"the backend {target.backend} has no {target.language} form")
+        raise _no_form(target)
     kind = kind_of(language)
     sources = read_definitions(target.paths)
     custom = _read_templates(target.templates) if target.templates else {}
@@ -92,8 +96,10 @@ def plan(target: Target, cache: bool) -> Callable[[bool], Report]:
             output, _digest_tools(language, table and table.values)
         )
     everything = (*sources, *custom.values())
+    folder_name = os.path.basename(os.path.abspath(output))
+    settings = repr((target._replace(places={}), engine))
     inputs = memories.digest(
-        [repr((target, engine)), *(p for s in everything for p in (s.name, s.data))]
+        [settings, *(p for s in everything for p in (s.name, s.data))]
     )
     if inputs == memory.inputs:
         present = owned_files(output, kind)
@@ -105,7 +111,7 @@ def plan(target: Target, cache: bool) -> Callable[[bool], Report]:
 
     problems = Problems()
     memo = Memo(memory.memo)
-    job = Job(engine, target.options, custom, table, memo)
+    job = Job(engine, target.options, custom, table, memo, folder_name, target.places)
     files, op_count = _generate(sources, language, job, problems)
     warnings = tuple(map(str, problems.warnings))
     refuse_foreign(output, files, kind)
@@ -122,6 +128,16 @@ def plan(target: Target, cache: bool) -> Callable[[bool], Report]:
         return _with_shadows(report, target)
 
     return finish
+
+
+def _no_form(target: Target) -> GenOpsError:
+    language, places = target.language, target.places
+    message = f"the backend {target.backend} has no {language} form"
+    if target.backend is None:
+        message = f"the language {language} needs --backend (`backend`)"
+    if able := [n for n in built_in_names() if language in find_engine(n).languages]:
+        message += f"; it works with {' and '.join(able)}"
+    return failure(message, places.get("language") or places.get("backend"))
 
 
 def kind_of(language: Language) -> Kind:

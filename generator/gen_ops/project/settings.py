@@ -38,12 +38,15 @@ class Target(NamedTuple):
     language: str = "python"
     options: Mapping[str, Any] = {}
     """The values of the languages' own options, by name."""
+    places: Mapping[str, Place] = {}
+    """Of the values that come from the settings, by name."""
 
     def with_values(self, values: Mapping[str, Any]) -> Target:
         """`values` are by the names of `target_options`."""
         own = {key: value for key, value in values.items() if key in self._fields}
         others = {key: value for key, value in values.items() if key not in own}
-        return self._replace(**own, options={**self.options, **others})
+        places = {key: at for key, at in self.places.items() if key not in values}
+        return self._replace(**own, options={**self.options, **others}, places=places)
 
 
 class Project(NamedTuple):
@@ -147,7 +150,7 @@ def _project(file: Path, source: Source, table: Any) -> Project:
     def refuser(start: int) -> _Refuse:
         return lambda key, problem: problems.error(_place(source, key, start), problem)
 
-    def rows(name: str) -> list[tuple[Mapping[str, Any], _Refuse]]:
+    def rows(name: str) -> list[tuple[Mapping[str, Any], int]]:
         found = table.get(name, []) if isinstance(table, dict) else None
         if not isinstance(found, list) or not all(isinstance(r, dict) for r in found):
             message = (
@@ -157,18 +160,20 @@ def _project(file: Path, source: Source, table: Any) -> Project:
             raise failure(message, source.find(r"\[.*gen-ops"))
         header = re.compile(rf"\s*\[\[.*gen-ops.*{name}")
         starts = [n for n, line in enumerate(source.lines, 1) if header.match(line)]
-        return list(zip(found, map(refuser, starts + [top] * len(found))))
+        return list(zip(found, starts + [top] * len(found)))
 
-    def target(base: Target, row: Mapping[str, Any], refuse: _Refuse) -> Target:
+    def target(base: Target, row: Mapping[str, Any], start: int) -> Target:
         options = target_options()
         unknown = Hints([*options, *_LISTS], _MISTAKEN_FOR)
-        return base.with_values(_values(options, row, folder, unknown, refuse))
+        read = base.with_values(_values(options, row, folder, unknown, refuser(start)))
+        places = {key: _place(source, key, start) for key in row}
+        return read._replace(places={**read.places, **places})
 
     target_rows, import_rows = map(rows, _LISTS)
     common = {key: value for key, value in table.items() if key not in _LISTS}
-    shared = target(Target(), common, refuser(top))
+    shared = target(Target(), common, top)
     targets = [target(shared, *row) for row in target_rows]
-    imports = [_import(row, folder, refuse) for row, refuse in import_rows]
+    imports = [_import(row, folder, refuser(start)) for row, start in import_rows]
     problems.raise_errors()
     return Project(
         file, shared, tuple(targets) or (shared,), tuple(filter(None, imports))
