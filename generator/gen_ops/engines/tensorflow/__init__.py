@@ -50,6 +50,7 @@ engine = Engine(
         summary="import TensorFlow ops",
         example="kernels.so -o opdefs",
     ),
+    languages=("python", "markdown", "cpp"),
     direct_calls=True,
     no_output="{Operation} | None",
     attr_annotations={
