@@ -44,9 +44,11 @@ class Notes:
         inputs: Mapping[str, str],
         attrs: Mapping[str, str],
         code: Callable[[Attr, Any], str],
+        dtype: Callable[[str], str] = str,
     ) -> None:
-        """`inputs` and `attrs` give the language's names, and `code` shows a value."""
+        """`inputs` and `attrs` give the language's names, and the rest its spellings."""
         self._op, self._inputs, self._attrs, self._code = op, inputs, attrs, code
+        self._dtype = dtype
         # By type and by count, the input that has it and is documented first.
         self._leaders = {
             key: arg for arg in documented[::-1] for key in (arg.item_type, arg.count)
@@ -87,7 +89,7 @@ class Notes:
         if attr is None:
             if isinstance(arg.item_type, DType):
                 notes.append(
-                    f"{'Each of' if is_list else 'Of'} dtype `{arg.item_type}`."
+                    f"{'Each of' if is_list else 'Of'} dtype `{self._dtype(arg.item_type.name)}`."
                 )
         elif attr.name in self._attrs:
             notes.append(
