@@ -11,7 +11,7 @@ from ...model import BROKEN, Arg, Attr, DType, Library, TensorValue
 from ...runtime.specs.limits import number_fits
 from .types import DTYPES, KIND_NAMES, has_cpp_type
 
-_MAX_RANK = 253
+_MAX_RANK = 254
 _Fault = tuple[str, str]
 """A member's key, and what is wrong with it."""
 

@@ -79,7 +79,6 @@ def class_view(wrapper: Wrapper) -> ClassView:
         Alias(e.name, literals.message(texts.deprecation(e)) if e.deprecated else "")
         for e in (entry, *wrapper.aliases)
     )
-    taken = {*parameters, *members.outputs.values()}
     return ClassView(
         name=entry.name,
         op_name=op.name,
@@ -107,7 +106,11 @@ def class_view(wrapper: Wrapper) -> ClassView:
         ),
         aliases=tuple(aliases),
         node_name=wrapper.node_name,
-        locals={n: names.free(n, taken) for n in ("builder", "index", "node_name")},
+        locals={
+            "builder": names.free("builder", parameters),
+            "node_name": names.free("node_name", parameters),
+            "index": names.free("index", members.outputs.values()),
+        },
     )
 
 

@@ -53,11 +53,12 @@ def _layouts(code: str, column: int) -> Iterator[list[str]]:
         yield [margin + assignment[1], *_broken(assignment[2], deeper)]
     elif bracket := _first_bracket(code):
         head, items = bracket
-        start = column + len(head)
-        if start + max(map(len, items)) <= WIDTH and start < WIDTH * 2 // 3:
+        start, hanging = column + len(head), [margin + head, *_packed(items, deeper)]
+        if start + max(map(len, items)) <= WIDTH:
             first, *rest = _packed(items, start)
-            yield [margin + head + first.lstrip(), *rest]
-        yield [margin + head, *_packed(items, deeper)]
+            if len(rest) <= len(hanging):  # lining up is worth one more line
+                yield [margin + head + first.lstrip(), *rest]
+        yield hanging
     if halves := _HALVES.fullmatch(code):
         yield [margin + halves[1].rstrip(), *_broken(halves[2], deeper)]
 

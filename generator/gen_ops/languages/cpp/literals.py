@@ -16,6 +16,18 @@ _ESCAPES = {'"': r"\"", "\\": r"\\", "\n": r"\n", "\t": r"\t", "\r": r"\r", "?":
 # A `?` after another could start a trigraph.
 _SPECIAL = r'["\\\n\t\r]|(?<=\?)\?'
 _FLOAT_DIGITS = 9
+# The type in which a tensor's values are written, by its dtype or else its family.
+_WRITTEN_AS = {
+    "float32": "float",
+    "int64": "int64_t",
+    "uint32": "uint64_t",
+    "uint64": "uint64_t",
+    "bool": "bool",
+    "complex": "std::complex<double>",
+    "float": "double",
+    "int": "int",
+    "string": f"{TF}tstring",
+}
 
 
 def _escaped(text: str, pattern: str) -> str:
@@ -90,13 +102,7 @@ def _element(value: Any, cpp_type: str) -> str:
 
 
 def _tensor(tensor: TensorValue) -> str:
-    written_as = {"float32": "float", "uint64": "uint64_t"}.get(tensor.dtype) or {
-        "bool": "bool",
-        "int": "int64_t",
-        "float": "double",
-        "complex": "std::complex<double>",
-        "string": f"{TF}tstring",
-    }[FAMILY[tensor.dtype]]
+    written_as = _WRITTEN_AS.get(tensor.dtype) or _WRITTEN_AS[FAMILY[tensor.dtype]]
     shape = _braced(map(str, tensor.shape))
     values = _braced(_element(value, written_as) for value in tensor.values)
     dtype = TF + DTYPES[tensor.dtype]

@@ -19,14 +19,13 @@ thread_local throw true try typedef typeid typename typeof union unsigned using 
 void volatile wchar_t while xor xor_eq
 """
 _UNQUALIFIED_TYPES = "int64_t size_t uint64_t"
-# Of the compiler, the standard and POSIX headers, and TensorFlow's.
+# Of the compiler, the standard and POSIX headers, and TensorFlow's. One in lower case
+# that takes arguments cannot harm a variable, so only the standard's own are here.
 _MACROS = """
-absl_nonnull absl_nullability_unknown absl_nullable alloca assert assert_perror
-d_fileno errno gpu_assert h_addr h_errno i386 issubnormal linux math_errhandling
-mutex_lock offsetof s6_addr sa_handler sa_sigaction sched_priority setjmp
-sigev_notify_attributes sigev_notify_function sigmask sigsetjmp st_atime st_ctime
-st_mtime stderr stdin stdout strdupa strndupa tf_shared_lock timeradd timerclear
-timercmp timerisset timersub unix va_arg va_copy va_end va_start
+absl_nonnull absl_nullability_unknown absl_nullable assert d_fileno errno h_addr
+h_errno i386 linux math_errhandling offsetof s6_addr sa_handler sa_sigaction
+sched_priority setjmp sigev_notify_attributes sigev_notify_function st_atime st_ctime
+st_mtime stderr stdin stdout unix va_arg va_copy va_end va_start
 BUFSIZ CHECK CSIGNAL DCHECK DLOG DVLOG EOF INFINITY LOG L_ctermid L_cuserid L_tmpnam
 MAXFLOAT MINSIGSTKSZ NAN NDEBUG NFDBITS NGREG NSIG NULL NZERO PCHECK PLOG P_tmpdir
 QCHECK SQRT2DIV2 VLOG WCONTINUED WEOF WEXITED WEXITSTATUS WIFCONTINUED WIFEXITED
@@ -59,8 +58,7 @@ _MACRO_FAMILIES = re.compile(
     | ABSL_\w*[^_]_?
     | (EIGEN_|M_[12A-Z]|PROTOBUF_|SYS_|TF_)\w*(?<!_)
     | (PRI|SCN)[diouxX]((FAST|LEAST)?\d+|MAX|PTR) | SNAN(L|F\d*X?)?
-    | (eigen_\w*assert|ei_declare_\w+|pthread_cleanup_\w+|\w+_2epb_2eh)(?<!_)
-    | [bl]e\d\dtoh | hto[bl]e\d\d | bswap_\d\d | vec\d[a-z]+_(duplane|swizzle\d)
+    | \w+_2epb_2eh  # protobuf's include guards
     | si_(addr|addr_lsb|arch|band|call_addr|fd|int|lower|overrun|pid|pkey|ptr|status
         |stime|syscall|timerid|uid|upper|utime|value)
     """,
