@@ -239,3 +239,79 @@ def ops(draw):
         signature=draw(st.none() | layouts(op)),
         methods=tuple(Method(name=name) for name in methods),
     )
+
+
+_CPP_OWN = (
+    "scope attrs Attrs attrs_ operation node builder node_name index ret x X x_ X_ Op op "
+    "Input Output Scope NodeBuilder Operation tensorflow std absl gen_ops internal Field "
+    "int64_t size_t class int this operator delete errno stdin linux assert NULL EOF LOG "
+    "CHECK NAN INT_MAX TF_CHECK_OK TENSORFLOW_CC_FRAMEWORK_OPS_H a_b aB AB a>b _ _a __LINE__ "
+    "_Pragma 2d ß ﬁ fi 张 e\u0301"
+)
+cpp_names = st.sampled_from(_CPP_OWN.split()) | names
+_CPP_SHARP = st.sampled_from(
+    ["*/", "/*", "??/", "???=", "\\", "\\ ", "\n", "\u202e", "1"]
+)
+_cpp_texts = st.lists(_CPP_SHARP | texts, max_size=3).map("".join)
+cpp_docs = _cpp_texts.map(tidy).map(tidy)
+_CPP_VALUES = {
+    "string": _cpp_texts | st.binary(max_size=4),
+    **{kind: VALUES[kind] for kind in ("int", "bool", "shape", "tensor")},
+    "float": st.floats(width=32) | st.floats(-1e38, 1e38),
+    "type": st.sampled_from(["float32", "float16", "string", "resource"]),
+}
+
+
+@st.composite
+def _cpp_common(draw, name):
+    rename = draw(st.none() | cpp_names)
+    return {"name": name, "description": draw(cpp_docs), "rename_to": rename}
+
+
+@st.composite
+def _cpp_attrs(draw, name):
+    kind = draw(st.sampled_from([*_CPP_VALUES, "func"]))
+    declared, values = KINDS[kind], _CPP_VALUES.get(kind, st.none())
+    if draw(st.booleans()):
+        declared, values = ListOf(declared), st.lists(values, max_size=6).map(tuple)
+    given = {"optional": draw(st.booleans())}
+    if kind != "func" and draw(st.integers(0, 3)):
+        given = {"default": draw(values)}
+    return Attr(**draw(_cpp_common(name)), type=declared, **given)
+
+
+@st.composite
+def _cpp_args(draw, name):
+    variadic = draw(st.booleans())
+    return Arg(**draw(_cpp_common(name)), type=DType("int32"), variadic=variadic)
+
+
+@st.composite
+def cpp_ops(draw):
+    """Only what C++ can express, under the names that could break it."""
+
+    def members(strategy):
+        chosen = draw(st.lists(cpp_names, max_size=4, unique=True))
+        return tuple(draw(strategy(name)) for name in chosen)
+
+    paths = st.tuples(st.sampled_from(["", "a.", "a.if."]), cpp_names).map("".join)
+    endpoints = st.builds(
+        Endpoint,
+        name=paths.filter(lambda p: all(p.split(".")) and not {*"/\\"} & {*p}),
+        deprecated=st.booleans(),
+    )
+    inputs = members(_cpp_args)
+    return Op(
+        name=draw(cpp_names),
+        overload=draw(st.just("") | cpp_names),
+        module="ops",
+        summary=draw(cpp_docs),
+        description=draw(cpp_docs),
+        deprecated=draw(cpp_docs),
+        visibility=draw(st.sampled_from(["visible", "hidden"])),
+        endpoints=tuple(draw(st.lists(endpoints, max_size=3))),
+        arg_order=tuple(draw(st.permutations([arg.name for arg in inputs]))),
+        inputs=inputs,
+        outputs=members(_cpp_args),
+        attrs=members(_cpp_attrs),
+    )
