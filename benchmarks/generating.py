@@ -1,6 +1,6 @@
 """Whole runs of gen-ops, against a process that runs TensorFlow's generator.
 
-Give it a folder with TensorFlow's `ops-2.21.pbtxt` and `base_api/`.
+Give it the corpus's folder, or set GEN_OPS_CORPUS; see CONTRIBUTING.md.
 """
 
 import itertools
@@ -29,8 +29,12 @@ def generate(source: Path, output: Path, *flags: str) -> list[str]:
     )
 
 
-def cold(source: Path) -> Process:
+def cold(source: Path, black_settings: str = "") -> Process:
     output = source.with_name("cold")
+    if black_settings:
+        output = source.with_name("styled") / "cold"
+        output.parent.mkdir()
+        output.with_name("pyproject.toml").write_text(f"[tool.black]\n{black_settings}")
     command = generate(source, output, "--no-cache")
     return Process(command, lambda: shutil.rmtree(output, ignore_errors=True))
 
@@ -46,11 +50,13 @@ def against_tensorflow(opdefs: Path) -> None:
     cached = generate(opdefs, opdefs.with_name("cached"))
     run(cached)
     first, peer = cold(opdefs), Process([sys.executable, "-c", _PEER])
-    times = in_turns(7, peer, first, Process(cached), Process(cached, edit))
-    report("cold", times[1], times[0], "s", "0.75x, aiming at 0.33x")
+    wide = cold(opdefs, "line-length = 100")
+    times = in_turns(7, peer, first, Process(cached), Process(cached, edit), wide)
+    report("cold", times[1], times[0], "s", "0.4x")
     report("cold, peak memory", first.megabytes, peer.megabytes, "MB", "300 MB")
-    report("nothing changed", times[2], times[0], "s", "0.06x")
+    report("nothing changed", times[2], times[0], "s", "0.03x")
     report("one op edited", times[3], times[0], "s", "0.4x")
+    report("line-length = 100, against cold", times[4], times[1], "s", "1.3x")
     print(f"Of the peer's time, {float(run(peer.command)):.2f} s is generating.")
 
 
@@ -91,4 +97,4 @@ def main(corpus: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1] if sys.argv[1:] else os.environ["GEN_OPS_CORPUS"]))

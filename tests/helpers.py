@@ -2,6 +2,7 @@
 
 import importlib
 import itertools
+import os
 import shutil
 import subprocess
 import sys
@@ -15,8 +16,9 @@ from gen_ops.runtime import Graph
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests/cases"
-CORPUS = ROOT.parent / "shared/corpus/tensorflow"
-NO_CORPUS = "TensorFlow's op definitions are not beside the checkout"
+_DEFAULT_CORPUS = ROOT.parent / "shared/corpus/tensorflow"
+CORPUS = Path(os.environ.get("GEN_OPS_CORPUS") or _DEFAULT_CORPUS).absolute()
+NO_CORPUS = "the corpus of TensorFlow's op definitions is absent; see CONTRIBUTING.md"
 
 _numbers = itertools.count()
 

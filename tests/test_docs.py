@@ -3,16 +3,18 @@
 - A block whose first line is a comment with a path is written to that file.
 - One after `<!-- part of PATH -->` must be found in that file.
 - `console` blocks are run and compared with their output; `...` matches anything.
+- One after `<!-- in FOLDER -->` runs there, once `make` has built the library that it names.
 - `pycon` blocks are doctests.
 """
 
 import doctest
 import re
+import runpy
 import shutil
 import subprocess
 
 import pytest
-from helpers import ROOT, python
+from helpers import ROOT, python, run
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "examples/README.md"]
 BLOCK = re.compile(r"(?:<!-- (.*) -->\n)?```(\w*)\n((?:.*\n)*?)```")
@@ -55,8 +57,14 @@ def test_code_blocks_and_links(page, tmp_path):
     for note, language, code in BLOCK.findall(text):
         if note.startswith("part of "):
             assert code in (tmp_path / note.removeprefix("part of ")).read_text("utf-8")
+        elif note == "a diagram":
+            assert language == "text"
         elif note == "run by .ci/run":
             check_install_commands(code)
+        elif note.startswith("in "):
+            folder = tmp_path / note.removeprefix("in ")
+            run("make", *re.findall(r"\S+/\S+\.so", code)[:1], cwd=folder)
+            check_console(code, folder)
         elif language == "console":
             check_console(code, tmp_path)
         elif language == "pycon":
@@ -68,3 +76,15 @@ def test_code_blocks_and_links(page, tmp_path):
     if sessions:
         (tmp_path / "sessions.txt").write_text("\n".join(sessions), "utf-8")
         python("-m", "doctest", "sessions.txt", cwd=tmp_path)
+
+
+def test_the_references_follow_the_code():
+    for file, text in runpy.run_path(ROOT / "tools/write_references.py")[
+        "pages"
+    ]().items():
+        assert file.read_text("utf-8") == text, "run python tools/write_references.py"
+
+
+def test_the_manual_builds_as_a_site(tmp_path):
+    python("-m", "mkdocs", "build", "--strict", "-d", tmp_path, cwd=ROOT)
+    assert "Tutorial" in (tmp_path / "index.html").read_text("utf-8")

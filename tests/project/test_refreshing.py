@@ -192,3 +192,14 @@ def test_progress_shows_on_a_terminal_alone(project):
     subprocess.run(command, cwd=project, stderr=theirs, check=True)
     shown = os.read(ours, 65536).decode()
     assert " s] loading the module slow" in shown and shown.endswith("  \r")
+
+
+def test_a_module_within_the_package_is_found_from_any_folder(project):
+    settings = SETTINGS.replace('sources = ["schemas.txt"]', 'modules = ["lab.defs"]')
+    write(project / "pyproject.toml", settings)
+    for name in ("x", "y"):  # the second import also imports the generated package
+        schema = f"'lab::scale', '(Tensor {name}) -> Tensor'"
+        write(project / "lab/defs.py", f"import torch; torch.library.define({schema})")
+        run("gen-ops", "--depfile", project / "lab.d", cwd=project / "opdefs")
+    needed = (project / "lab.d").read_text().partition(":")[2]
+    assert "lab/defs.py" in needed and "__init__.py" not in needed

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from pathlib import Path
 
 from ..project.import_jobs import import_from, import_options
 from ..project.imports import run_importer
@@ -12,9 +13,8 @@ from .progress import Progress
 
 
 def run(options: argparse.Namespace) -> int:
-    job = import_from(
-        options.engine, values_of(import_options(options.engine), options)
-    )
+    values = values_of(import_options(options.engine), options)
+    job = import_from(options.engine, values, Path.cwd())
     with Progress() as progress:
         imported = run_importer(job, progress.show)
     return console.report(imported.write(job.output, options.check), options.check)

@@ -14,6 +14,7 @@ from ..engines.registry import importable_names, importer_of
 from ..project.import_jobs import import_options
 from ..project.settings import target_options
 
+_COMMANDS = ("generate", "import", "diff", "docs", "show", "schema", "init")
 _EXAMPLES = """examples:
   gen-ops init                             start a project in this folder
   gen-ops                                  generate, as [tool.gen-ops] says
@@ -127,7 +128,8 @@ def _add_import(commands: Any, asked: list[str] | None) -> None:
         raise failure(f"the engine {name!r} has a wrong option: {error}") from None
 
 
-def _parser(engine: list[str] | None) -> tuple[argparse.ArgumentParser, list[str]]:
+def build_parser(engine: list[str] | None) -> argparse.ArgumentParser:
+    """`engine` is what follows `import` on the command line, if that is the command."""
     parser = argparse.ArgumentParser(
         prog="gen-ops",
         description="Generates typed Python wrappers for ops defined in YAML.",
@@ -145,7 +147,12 @@ def _parser(engine: list[str] | None) -> tuple[argparse.ArgumentParser, list[str
         diff.add_argument(
             side, metavar=side.upper(), help="a file, a folder or REV:path in git"
         )
-    diff.add_argument("--format", choices=("text", "json"), default="text")
+    diff.add_argument(
+        "--format",
+        choices=("text", "json"),
+        default="text",
+        help="how to print the changes (default: text)",
+    )
 
     docs = _command(
         commands, "docs", "write a Markdown reference", "docs -o docs/reference"
@@ -163,17 +170,18 @@ def _parser(engine: list[str] | None) -> tuple[argparse.ArgumentParser, list[str
         commands, "schema", "print the format's JSON Schema", "schema > ops.schema.json"
     )
     _command(commands, "init", "start a project in this folder", "init")
-    return parser, list(commands.choices)
+    return parser
 
 
 def parse(arguments: list[str]) -> argparse.Namespace:
     first = arguments[0] if arguments else "-"
-    parser, commands = _parser(arguments[1:2] if first == "import" else None)
     if first.startswith("-") and first not in ("-h", "--help", "--version"):
         arguments = ["generate", *arguments]
-    elif not first.startswith("-") and first not in commands:
-        raise failure(f"unknown command {first!r}{hint(first, commands)}")
-    return parser.parse_args(arguments)
+    elif not first.startswith("-") and first not in _COMMANDS:
+        raise failure(f"unknown command {first!r}{hint(first, _COMMANDS)}")
+    return build_parser(arguments[1:2] if first == "import" else None).parse_args(
+        arguments
+    )
 
 
 def values_of(options: Iterable[Option], parsed: argparse.Namespace) -> dict[str, Any]:

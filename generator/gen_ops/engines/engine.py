@@ -5,6 +5,7 @@ from __future__ import annotations
 import fnmatch
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from ..diagnostics import Problems
@@ -15,15 +16,17 @@ class Option:
     """Something that a user may set, described once for flags and for settings."""
 
     name: str
-    """Its key, such as `api-defs`."""
+    """Its key in the settings and in `ImportRequest.options`, such as `api-defs`."""
     help: str
+    """Its text in `--help`."""
     type: type = str
-    """`str`, `int`, `bool` or `pathlib.Path`."""
+    """`str`, `int`, `bool` or `pathlib.Path`. A path must exist, and counts as a source."""
     many: bool = False
     """It may be given several times, and its value is a tuple."""
     flag: str | None = None
     """By default `--NAME`. A word without dashes makes it a positional argument."""
     metavar: str | None = None
+    """What `--help` calls its value."""
 
 
 class ImportRequest:
@@ -34,10 +37,14 @@ class ImportRequest:
         options: Mapping[str, Any],
         only: Sequence[str] = (),
         progress: Callable[[str], None] = lambda line: None,
+        folder: Path = Path(),
     ) -> None:
         self.options = options
         """By name; None, or an empty tuple, for one that was not given."""
         self.progress = progress
+        """Call it with a line that says what a slow import is doing."""
+        self.folder = folder
+        """Where modules are looked for first: the project's, or the current one."""
         self.problems = Problems()
         self.files_read: set[str] = set()
         """Whole paths of what the result depends on, besides the options' own."""
@@ -46,7 +53,7 @@ class ImportRequest:
         self._only = only
 
     def wants(self, *names: str) -> bool:
-        """Whether `--only` keeps an op that goes by these names."""
+        """Whether `--only` keeps an op of these names, so that others cost no work."""
         self.offered.update(dict.fromkeys(names[:1]))
         for pattern in self._matching(names):
             self.unmatched.pop(pattern, None)
@@ -73,28 +80,42 @@ class Importer:
     """What `gen-ops import NAME` does."""
 
     read: Callable[[ImportRequest], Iterable[Mapping[str, Any]]] = field(repr=False)
-    """Gives definitions files as plain data, with the keys of the YAML format."""
+    """Takes an `ImportRequest`, and gives dicts with the keys of the YAML format.
+
+    gen-ops applies `--only`, checks them, and writes a file for each `module`.
+    """
     options: Sequence[Option] = ()
+    """Its own flags and settings, besides those that every import has."""
     summary: str = "import this engine's ops"
+    """What `--help` says that it does."""
     example: str = "-o opdefs"
+    """The arguments that `--help` shows."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Engine:
-    """Making one must not import the engine itself, which may be slow or absent."""
+    """All that gen-ops knows about an engine. Only `backend` is required.
+
+    Making one must not import the engine itself, which may be slow or absent.
+    """
 
     backend: str
     """`module:object`. The module also defines `Tensor` and `TensorLike`."""
     importer: Importer | None = None
+    """What `gen-ops import NAME` does. By default there is nothing to import."""
     languages: Sequence[str] = ("python", "markdown")
+    """What can be generated for it. By default, `python` and `markdown`."""
     node_names: bool = True
-    """Whether functions take a `name` for the node."""
+    """Whether functions take a `name` for the node. By default they do."""
     direct_calls: bool = False
-    """Whether functions try the backend's `direct_call` before the chain."""
+    """Whether functions try the backend's `direct_call` first. By default they do not."""
     no_output: str = "None"
-    """The annotation of a call with no output. A name in braces is the backend module's."""
+    """The annotation of a call with no output, by default `None`.
+
+    A name in braces is a builtin or comes from the backend's module, as in `{Operation}`.
+    """
     attr_annotations: Mapping[str, str] = field(default_factory=dict)
-    """By attr kind, for those that take more than usual; written like `no_output`."""
+    """Annotations for the attr kinds that take more than usual, written like `no_output`."""
 
     # The rest is for built-in engines alone.
     own_types: Sequence[str] = ()

@@ -59,7 +59,7 @@ def _opening(kind: Kind) -> re.Pattern[str]:
     return re.compile(rf"(?:(?!{header})(?:{'|'.join(above)}))*+{header}")
 
 
-def _has_header(path: Path, kind: Kind) -> bool:
+def has_header(path: Path, kind: Kind) -> bool:
     if not path.is_file():
         return False
     with path.open(encoding="utf-8-sig", errors="replace") as file:
@@ -73,7 +73,7 @@ def _files_under(folder: Path, kind: Kind) -> Iterator[Path]:
             for name in subfolders
             if not name.startswith(".")
             # Another output nested in this one looks after itself.
-            if not (kind.anchor and _has_header(Path(root, name, kind.anchor), kind))
+            if not (kind.anchor and has_header(Path(root, name, kind.anchor), kind))
         ]
         yield from (Path(root, name) for name in names)
 
@@ -88,7 +88,7 @@ def owned_files(folder: Path, kind: Kind) -> dict[str, bytes]:
         path.relative_to(folder).as_posix(): content(path)
         for path in sorted(_files_under(folder, kind))
         if is_temporary(path)
-        or (path.suffix in kind.suffixes and _has_header(path, kind))
+        or (path.suffix in kind.suffixes and has_header(path, kind))
         if not path.is_symlink()
     }
 
@@ -110,7 +110,7 @@ def _obstacle(folder: Path, name: str, text: str, kind: Kind) -> str | None:
     if real(path.parent) != real(folder) / Path(name).parent:
         return f"{display(path)} lies behind a link; gen-ops will not follow it"
     if kind.anchor and any(
-        _has_header(folder / parent / kind.anchor, kind)
+        has_header(folder / parent / kind.anchor, kind)
         for parent in (Path(name).with_suffix(""), *Path(name).parents[:-1])
     ):
         return f"{display(path)} clashes with another output there"
@@ -119,7 +119,7 @@ def _obstacle(folder: Path, name: str, text: str, kind: Kind) -> str | None:
         if path.is_file() and content(path) == with_header(text, kind):
             return None
         cause = "is a link"
-    elif path.exists() and not _has_header(path, kind):
+    elif path.exists() and not has_header(path, kind):
         cause = "lacks gen-ops's header"
     else:
         return None

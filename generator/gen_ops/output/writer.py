@@ -28,11 +28,13 @@ class Report(NamedTuple):
     removed: tuple[str, ...] = ()
     unchanged: tuple[str, ...] = ()
     diff: str = ""
+    """With `check`, how the files differ from what they should be."""
     warnings: tuple[str, ...] = ()
     op_count: int = 0
 
     @property
     def changed(self) -> bool:
+        """Whether any file was written or removed, or with `check` would be."""
         return bool(self.written or self.removed)
 
 

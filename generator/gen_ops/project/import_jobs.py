@@ -37,6 +37,8 @@ class Import(NamedTuple):
     split: bool
     options: Mapping[str, Any]
     """The importer's own, by name; None, or an empty tuple, for one that is not set."""
+    folder: Path
+    """That of the settings, or else the current one."""
 
     def sources(self) -> list[Path]:
         """The files and folders that its options name."""
@@ -60,16 +62,11 @@ def import_options(engine: str) -> list[Option]:
     return [*_SHARED_OPTIONS, *importer_of(engine).options]
 
 
-def import_from(engine: str, values: Mapping[str, Any]) -> Import:
+def import_from(engine: str, values: Mapping[str, Any], folder: Path) -> Import:
     """`values` are by the names of `import_options`."""
     options = {
         o.name: values.get(o.name, () if o.many else None)
         for o in import_options(engine)
     }
-    return Import(
-        engine,
-        options.pop("output"),
-        options.pop("only"),
-        bool(options.pop("split")),
-        options,
-    )
+    output, only, split = (options.pop(option.name) for option in _SHARED_OPTIONS)
+    return Import(engine, output, only, bool(split), options, folder)

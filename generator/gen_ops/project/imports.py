@@ -37,7 +37,7 @@ class Imported(NamedTuple):
 
 def run_importer(job: Import, progress: Callable[[str], None]) -> Imported:
     name, importer = job.engine, importer_of(job.engine)
-    request = ImportRequest(job.options, job.only, progress)
+    request = ImportRequest(job.options, job.only, progress, job.folder)
     problems = request.problems
     for path in job.sources():
         path.stat()  # a wrong path should not have to wait for an engine to load

@@ -42,8 +42,9 @@ def generate(
 ) -> Report:
     """Generates the package `output` from YAML files and folders.
 
-    The keywords are the flags of `gen-ops generate`; `[tool.gen-ops]` is not read. Bad
-    input raises `GenOpsError`, and nothing is written.
+    The keywords are the flags of `gen-ops generate`. It does not read `[tool.gen-ops]`,
+    so it runs no import, but the code does follow `[tool.black]`. Bad input raises
+    `GenOpsError`, and nothing is written.
     """
     listed = [paths] if isinstance(paths, (str, os.PathLike)) else paths
     options = {

@@ -13,10 +13,12 @@ from typing import NamedTuple
 
 from ..definitions.files import walk
 from ..diagnostics import Problem, display, failure, real
+from ..languages import languages
 from ..output import cache as memories
-from ..output.ownership import owned_files, refuse_foreign, with_header
+from ..output.ownership import has_header, owned_files, refuse_foreign, with_header
 from ..output.writer import Report, replace_files
 from .import_jobs import IMPORTED, Import
+from .pipeline import kind_of
 
 _OURS = Path(__file__).parents[1]
 
@@ -73,7 +75,7 @@ def _plan(
             imported = run_importer(job, progress)
             refuse_foreign(output, imported.files, IMPORTED)
             files = {n: with_header(t, IMPORTED) for n, t in imported.files.items()}
-            stamps = _stamps(imported.files_read)
+            stamps = _stamps(f for f in imported.files_read if not _is_generated(f))
             record = _Record(
                 sources, stamps, _digests(files), imported.op_count, imported.warnings
             )
@@ -183,9 +185,17 @@ def _stamps(files: Iterable[str]) -> dict[str, str]:
 
 
 def _needs(job: Import, record: _Record) -> list[Path]:
-    own = (f for f in record.modules if "-packages" + os.sep not in f)
-    modules = [p for p in map(Path, sorted(own)) if not p.is_relative_to(_OURS)]
+    modules = map(Path, sorted(filter(_is_users, record.modules)))
     return list(dict.fromkeys([*_walked(job), *modules]))
+
+
+def _is_users(file: str) -> bool:
+    return f"-packages{os.sep}" not in file and not Path(file).is_relative_to(_OURS)
+
+
+def _is_generated(file: str) -> bool:
+    """A module that registers ops may lie in the package, and so import it."""
+    return _is_users(file) and has_header(Path(file), kind_of(languages()["python"]))
 
 
 def _recall(output: Path) -> dict[str, _Record]:

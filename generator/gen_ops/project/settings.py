@@ -74,7 +74,11 @@ _SHARED_OPTIONS = (
         metavar="B",
         help="an engine's name, such as numpy, or your.module:object",
     ),
-    Option(name="language", metavar="L", help="python (the default) or cpp"),
+    Option(
+        name="language",
+        metavar="L",
+        help="the language to write: python (the default) or cpp",
+    ),
     Option(
         name="templates",
         type=Path,
@@ -195,7 +199,7 @@ def _import(table: Mapping[str, Any], folder: Path, refuse: _Refuse) -> Import |
     given = {key: value for key, value in table.items() if key != "engine"}
     mistaken = {k: v for k, v in _MISTAKEN_IN_IMPORTS.items() if v in options}
     unknown = Hints(options, mistaken)
-    return import_from(engine, _values(options, given, folder, unknown, refuse))
+    return import_from(engine, _values(options, given, folder, unknown, refuse), folder)
 
 
 def _values(

@@ -38,7 +38,7 @@ _OPTIONS = (
         type=Path,
         many=True,
         metavar="DIR",
-        help="api_def_*.pbtxt files to apply, of which later ones win",
+        help="a folder of ApiDefs to apply, of which later ones win",
     ),
 )
 

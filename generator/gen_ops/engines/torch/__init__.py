@@ -33,7 +33,7 @@ _OPTIONS = (
         flag="--namespace",
         many=True,
         metavar="NS",
-        help="default: the ops that the sources add, or with no source, aten",
+        help="a namespace to import (default: what the sources add, or else aten)",
     ),
 )
 

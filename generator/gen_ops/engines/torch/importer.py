@@ -17,7 +17,10 @@ _Fields = dict[str, Any]
 
 
 def import_modules(request: ImportRequest) -> list[Document]:
-    question = Question(*(tuple(request.options[key]) for key in Question._fields[:3]))
+    options = request.options
+    question = Question(
+        options["sources"], options["modules"], options["namespaces"], request.folder
+    )
     for module in question.modules:
         if problem := module_name_problem(module):
             raise failure(problem)

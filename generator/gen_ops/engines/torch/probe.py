@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import os
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -87,7 +86,7 @@ def _is_random(schema: Any) -> bool:
 
 
 def probe(question: Question) -> Iterator[Loading | Answer]:
-    sys.path.insert(0, os.getcwd())  # as for `python -m`, where --module may be found
+    sys.path.insert(0, str(question.folder))
     for module in question.preloaded:
         importlib.import_module(module)
     old, old_modules = set(registered_names()), set(sys.modules)

@@ -16,6 +16,7 @@ class Question(NamedTuple):
     sources: tuple[Path, ...]
     modules: tuple[str, ...]
     namespaces: tuple[str, ...]
+    folder: Path
     preloaded: tuple[str, ...] = ()
     """Parts of PyTorch to import first, so that their ops do not count as added."""
 

@@ -61,6 +61,8 @@ class Shared(NamedTuple):
     dtype_lists: DTypeLists
     results: dict[str, str]
     """The result classes so far, by op key."""
+    aliases: list[str]
+    """Statements that give functions further names."""
 
 
 class FieldView(NamedTuple):
@@ -119,7 +121,7 @@ def function_view(
     style: Style,
 ) -> FunctionView:
     """`entries` are all of the op's."""
-    op, width, (scope, dtype_lists, results) = entry.op, style.width, shared
+    op, width, (scope, dtype_lists, results, _) = entry.op, style.width, shared
     spec_name = scope.claim(names.identifier("_" + entry.name.strip("_").upper()))
     description = describe(entry)
     warning, main = deprecation(entry, entries), implementer(entries)
@@ -137,7 +139,7 @@ def function_view(
     declared = parameter_views(op, entry.signature.parameters, constants, scope, style)
     forward = call = direct = spec = None
     if is_forwarder(entry, entries):
-        forward = _forward(entry, main, results.get(op.key), scope)
+        forward = _forward(entry, main, shared)
         description = description._replace(body="")
     else:
         call = _call(entry, spec_name, scope)
@@ -231,17 +233,17 @@ def _result_view(
     )
 
 
-def _forward(
-    entry: Entry, main: Entry, result: str | None, scope: Scope
-) -> ForwardView:
-    parameters = entry.signature.parameters
-    callee, is_near = main.name, main.module == entry.module
-    if not is_near or any(parameter.name == callee for parameter in parameters):
+def _forward(entry: Entry, main: Entry, shared: Shared) -> ForwardView:
+    scope, parameters = shared.scope, entry.signature.parameters
+    callee, result = main.name, None
+    if main.module != entry.module:
         callee = f"{scope.module_named(main.module)}.{callee}"
+        result = shared.results.get(entry.op.key)
+    elif any(parameter.name == callee for parameter in parameters):
+        callee = scope.claim(f"_{callee}")
+        shared.aliases.append(f"{callee} = {main.name}")
     arguments = tuple(argument(p.name, p.passing, p.name) for p in parameters)
-    return ForwardView(
-        callee, arguments, None if is_near else result, scope.unused("outputs")
-    )
+    return ForwardView(callee, arguments, result, scope.unused("outputs"))
 
 
 def argument(parameter: str, passing: Passing, value: str) -> str:

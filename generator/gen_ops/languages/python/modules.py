@@ -95,12 +95,11 @@ def _file_view(
         parameters=[p.name for entry in defined for p in entry.signature.parameters],
     )
     with_specs = (e.op for e in defined if not is_forwarder(e, api.ops[e.op.key]))
-    shared = Shared(scope, DTypeLists(with_specs, scope), results)
+    shared = Shared(scope, DTypeLists(with_specs, scope), results, [])
     functions = [function_view(e, api.ops[e.op.key], shared, style) for e in defined]
     if functions:
         scope.spell("annotations")
 
-    aliases = []
     lazy: list[Import] = [(".", child, child) for child in (*submodules, *parts)]
     lazy += borrowed.values()
     for entry in entries:
@@ -110,7 +109,7 @@ def _file_view(
         elif home is not entry and parts:
             lazy.append((borrowed[home.name][0], home.name, entry.name))
         elif home is not entry:
-            aliases.append(f"{entry.name} = {home.name}")
+            shared.aliases.append(f"{entry.name} = {home.name}")
 
     public = [*submodules, *(entry.name for entry in entries if not entry.hidden)]
     public += [result for result in results.values() if not result.startswith("_")]
@@ -131,7 +130,7 @@ def _file_view(
         lazy=lazy_view,
         exports=lay_out(around(f"__all__{annotation} = ", exports), style.width),
         functions=tuple(functions),
-        aliases=tuple(aliases),
+        aliases=tuple(shared.aliases),
         dtype_lists=shared.dtype_lists.statements(style.width),
         extra=api.extras.get(name, {}),
         result_classes=results,

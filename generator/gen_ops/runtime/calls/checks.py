@@ -27,6 +27,7 @@ _PLAIN = (str, bytes, int, float, complex, bool, list, tuple, type(None))
 
 
 def must_be(spec: OpSpec, param: str, wanted: str, value: object) -> str:
+    """The message of a wrong call: "f(): `param` must be `wanted`, not `value`"."""
     return f"{spec.function}(): {param} must be {wanted}, not {_shown(value)}"
 
 

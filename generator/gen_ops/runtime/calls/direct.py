@@ -12,7 +12,7 @@ from .backend import Backend, Chain
 from .binding import binder_for
 from .builder import checked_output_count
 from .checks import attr_check
-from .context import innermost
+from .context import Frame, innermost
 from .conversion import convert_input
 from .lookup import loaded_package_backend, package_backend
 from .node import Node
@@ -24,10 +24,8 @@ _calls: dict[OpSpec, Callable[..., Any] | None] = {}
 def direct(spec: OpSpec[Result]) -> Callable[..., Result] | None:
     """The engine's own function for a call, unless something else must see that call."""
     frame = innermost()
-    if frame is not None:
-        backend = frame.backend
-        if frame.requests or (backend is not None and not _is_own(backend, spec)):
-            return None
+    if frame is not None and _is_diverted(frame, spec):
+        return None
     try:
         return _calls[spec]
     except KeyError:
@@ -43,9 +41,10 @@ def direct_in_order(
     is_traced: Callable[[], bool],
     make_traced: Callable[[OpSpec], Callable[..., Any]],
 ) -> Lookup:
-    """Like `direct`, for an engine whose functions take arguments in the op's `order`.
+    """Finds direct calls for a built-in engine whose compiler traces wrappers.
 
-    While `is_traced()`, every call is direct, since a compiler cannot trace the context.
+    Its functions take arguments in the op's `order`. While `is_traced()`, every call is
+    direct, since a compiler cannot trace the context.
     """
     calls: dict[OpSpec, Callable[..., Any] | None] = {}
 
@@ -53,9 +52,7 @@ def direct_in_order(
         if is_traced():
             return make_traced(spec)
         frame = innermost()
-        if frame is not None and (
-            frame.requests or frame.backend not in (None, package_backend(spec))
-        ):
+        if frame is not None and _is_diverted(frame, spec):
             return None
         try:
             return calls[spec]
@@ -68,9 +65,11 @@ def direct_in_order(
     return lookup
 
 
-def _is_own(backend: Backend, spec: OpSpec) -> bool:
-    is_known = spec in _calls
-    return backend is (package_backend if is_known else loaded_package_backend)(spec)
+def _is_diverted(frame: Frame, spec: OpSpec) -> bool:
+    """Whether an open `with` must see a call. Asking must not import the engine."""
+    backend = frame.backend
+    own = package_backend if spec in _calls else loaded_package_backend
+    return bool(frame.requests) or (backend is not None and backend is not own(spec))
 
 
 def _make(spec: OpSpec) -> Callable[..., Any] | None:

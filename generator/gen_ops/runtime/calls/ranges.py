@@ -11,7 +11,10 @@ from ..specs.limits import FLOAT_LIMITS, number_fits
 
 
 def fits(value: Any, dtype: str) -> bool:
-    """For a number, a nested list or an array. What cannot be looked into passes."""
+    """Whether a number, nested list or array keeps its values in a dtype.
+
+    Rounding to a float is allowed, and what cannot be looked into passes.
+    """
     if isinstance(value, (int, float, complex)) and not hasattr(value, "dtype"):
         return number_fits(value, dtype)
     if isinstance(value, (list, tuple, deque)):

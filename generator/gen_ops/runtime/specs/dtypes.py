@@ -136,7 +136,7 @@ def dtype_family(dtype: str) -> str | None:
 
 
 def can_hold(dtype: str, source: str) -> bool:
-    """Whether values of `source` convert to `dtype` without changing what they are."""
+    """Whether `dtype` takes the sort of values that `source` has, as floats take ints."""
     if source in (dtype, ANY) or dtype == ANY:
         return True
     if is_own(dtype):  # only its engine knows
