@@ -42,8 +42,10 @@ def test_a_file_of_schemas(cli, tmp_path):
     assert_lints_clean(folder_of(package), types=False)
 
 
-def test_a_file_as_windows_saves_it_and_without_namespaces(cli, tmp_path):
-    text = SCHEMAS.replace("gpu::", "").replace("\n", "\r\n")
+def test_a_file_as_people_type_and_save_it(cli, tmp_path):
+    text = SCHEMAS.replace("gpu::", "").replace("Tensor\n", "Tensor;\n")
+    text = text.replace(", Tensor", ",\n    Tensor").replace(" -> (", "\n  -> (")
+    text = text.replace("\n", "\r\n")
     (tmp_path / "saved.txt").write_bytes(text.encode("utf-16"))
     write(tmp_path / "clean.txt", SCHEMAS)
     for name in ("saved", "clean"):
@@ -63,6 +65,7 @@ def test_every_bad_line_gets_a_placed_error(cli, tmp_path):
         bare(Tensor x) -> Tensor
         a::good(Tensor y) -> Tensor
         a::order(int x=1, int y) -> ()
+        a::pasted(str mode=“a”) -> ()
         """
     write(tmp_path / "ops.txt", lines)
     status, _, message = cli("import", "torch", "ops.txt", "-o", "opdefs")
@@ -70,10 +73,11 @@ def test_every_bad_line_gets_a_placed_error(cli, tmp_path):
     for wanted in (
         "ops.txt:2:11: error: PyTorch cannot read this schema: unknown type specifier",
         "ops.txt:3:18: error: PyTorch cannot read this schema: expected )",
-        "ops.txt:4:1: error: write one bare schema on a line",
+        "ops.txt:4:1: error: write each schema bare",
         "ops.txt:5:1: error: this op has no namespace",
         "ops.txt:6:1: error: a::good has two different schemas",
         "ops.txt:7:1: error: PyTorch cannot read this schema: Non-default positional",
+        "ops.txt:8:1: error: PyTorch cannot read '“'; a schema is written in ASCII",
     ):
         assert wanted in message
 

@@ -12,7 +12,9 @@ import torch
 from ...definitions.files import read_source
 from ...diagnostics import Place, Problems, text_of
 
-_COMMENT = re.compile(r"""("(?:\\.|[^"\\])*"|'[^']*')|(?:#|//).*""")
+_STRING = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*["]""")
+_COMMENT = re.compile(rf"({_STRING.pattern})|(?:#|//).*")
+_NOT_ASCII = re.compile("[^\0-\x7f]")
 _HEAD = re.compile(r"\s*(\w+::)?[\w.]+\s*\(")
 _EXAMPLE = "my_ops::scale(Tensor x, float by=2.0) -> Tensor"
 
@@ -23,16 +25,18 @@ def read_schemas(
     """A schema that names no namespace is in the only one of `namespaces`."""
     source = read_source(path)
     text_of(source)  # refuses what is not text
-    for number, written in enumerate(source.lines, 1):
-        line = _COMMENT.sub(lambda match: match[1] or "", written).rstrip()
-        if not line:
-            continue
+    for number, line in _statements(source.lines):
         indent = len(line) - len(line.lstrip())
         place, head = Place(source, number, indent + 1), _HEAD.match(line)
         if slip := place.pasting_slip():
             problems.error(place, slip)
+        elif odd := _NOT_ASCII.search(_STRING.sub("", line)):
+            cure = "a schema is written in ASCII, with straight quotes and `->`"
+            problems.error(place, f"PyTorch cannot read {odd[0]!r}; {cure}")
         elif not head or line[head.end() :].startswith('"'):
-            problems.error(place, f"write one bare schema on a line, as in {_EXAMPLE}")
+            problems.error(
+                place, f"write each schema bare, on a line of its own, as in {_EXAMPLE}"
+            )
         elif not head[1] and len(namespaces) != 1:
             cure = "write NAMESPACE:: before it, or give one --namespace"
             problems.error(place, f"this op has no namespace; {cure}")
@@ -44,6 +48,25 @@ def read_schemas(
                 reason, offset = _explained(str(error))
                 place.column += max(0, offset - len(prefix))
                 problems.error(place, f"PyTorch cannot read this schema: {reason}")
+
+
+def _statements(lines: Sequence[str]) -> list[tuple[int, str]]:
+    """Each schema with its first line's number. A long one may be wrapped."""
+    found: list[tuple[int, str]] = []
+    for number, written in enumerate(lines, 1):
+        line = _COMMENT.sub(lambda match: match[1] or "", written).rstrip()
+        if line and found and _goes_on(found[-1][1], line):
+            number, start = found.pop()
+            line = f"{start} {line.lstrip()}"
+        if line:
+            found.append((number, line))
+    return [(number, line.rstrip(";, ")) for number, line in found]
+
+
+def _goes_on(start: str, line: str) -> bool:
+    bare = _STRING.sub("", start)
+    in_list = bare.count("(") > bare.count(")") and bare.endswith(("(", ","))
+    return in_list or bare.endswith("->") or line.lstrip().startswith((")", "->"))
 
 
 def _parse(text: str) -> Any:
