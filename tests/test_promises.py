@@ -15,11 +15,12 @@ PUBLIC = {
     "gen_ops.runtime.support": "ArgSpec AttrSpec DTypeLike LazyNames OpSpec Package "
     "ShapeLike TensorValue deprecated direct is_operand new_builder",
     "gen_ops.runtime.toolkit": "ANY Chain DTypeLike Package UniqueNames can_hold convert_scalars "
-    "deprecation_decorator direct_in_order dtype_family dtype_name fits flatten must_be suggested_dtype",
+    "deprecation_decorator direct_in_order dtype_family dtype_name fits flatten must_be shorten_traceback suggested_dtype",
     "gen_ops.engines": "Engine ImportRequest Importer Option",
     "gen_ops.backends.numpy": "DTypeLike Tensor TensorLike backend",
     "gen_ops.backends.onnx": "DTypeLike Model Tensor TensorLike Value backend",
-    "gen_ops.backends.tensorflow": "DTypeLike Operation Tensor TensorLike backend",
+    "gen_ops.backends.tensorflow": "DTypeLike FunctionLike Operation ShapeLike Tensor "
+    "TensorLike TensorProto backend",
     "gen_ops.backends.torch": "DTypeLike Tensor TensorLike backend",
 }
 

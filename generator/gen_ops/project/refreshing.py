@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import gen_ops_templates
+
 from ..definitions.files import walk
 from ..diagnostics import Problem, display, failure, real
 from ..languages import languages
@@ -20,7 +22,7 @@ from ..output.writer import Report, replace_files
 from .import_jobs import IMPORTED, Import
 from .pipeline import kind_of
 
-_OURS = Path(__file__).parents[1]
+_OURS = Path(__file__).parents[1], Path(gen_ops_templates.__file__).parent
 
 
 class _Record(NamedTuple):
@@ -190,7 +192,8 @@ def _needs(job: Import, record: _Record) -> list[Path]:
 
 
 def _is_users(file: str) -> bool:
-    return f"-packages{os.sep}" not in file and not Path(file).is_relative_to(_OURS)
+    is_installed = f"-packages{os.sep}" in file
+    return not is_installed and not any(map(Path(file).is_relative_to, _OURS))
 
 
 def _is_generated(file: str) -> bool:
