@@ -1,5 +1,6 @@
 """Builds ONNX models: inside `with Model() as m:`, calls add nodes to `m`."""
 
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from ...runtime import toolkit
@@ -18,6 +19,6 @@ __all__ = ["DTypeLike", "Model", "Tensor", "TensorLike", "Value", "backend"]
 
 DTypeLike: TypeAlias = toolkit.DTypeLike | int
 Tensor: TypeAlias = Value
-TensorLike: TypeAlias = Value | onnx.TensorProto | ArrayLike
+TensorLike: TypeAlias = Value | onnx.TensorProto | ArrayLike | Sequence[Value | float]
 
 backend = NoModel()

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import numbers
+import re
 from collections.abc import Container
+from typing import Any
 
+import numpy as np
 import onnx
 
 from ...runtime import AttrSpec, Node
 from ...runtime.toolkit import dtype_name, must_be
-from . import literals, protos, schemas
+from . import choices, literals, protos, schemas
+from .nodes import FloatingSpec
 
 _KINDS: dict[type, str] = {
     bool: "int",
@@ -18,6 +23,30 @@ _KINDS: dict[type, str] = {
     str: "string",
     bytes: "string",
 }
+# No schema says which ints are flags, but these are plainly not.
+_NOT_FLAGS = re.compile(
+    r"axis|axes|blocksize|end|group|k|perm|start|num_.*|.*_(heads|size)"
+    r"|dilations|kernel_shape|pads|strides"
+)
+
+
+def translated(attr: AttrSpec, value: Any) -> Any:
+    """A dtype for its number, an int for a flag, and a list for one axis."""
+    is_list = attr.is_list and isinstance(value, (list, tuple))
+    if attr.kind == "type":
+        return (
+            list(map(protos.by_number, value)) if is_list else protos.by_number(value)
+        )
+    if attr.kind != "int":
+        return value
+    if not _NOT_FLAGS.fullmatch(attr.name) and is_list == attr.is_list:
+        return list(map(_as_int, value)) if is_list else _as_int(value)
+    is_axis = attr.name.endswith("axes") and isinstance(value, numbers.Integral)
+    return [value] if attr.is_list and is_axis else value
+
+
+def _as_int(flag: Any) -> Any:
+    return int(flag) if isinstance(flag, (bool, np.bool_)) else flag
 
 
 def attributes_of(node: Node, traced: Container[str]) -> list[onnx.AttributeProto]:
@@ -26,6 +55,11 @@ def attributes_of(node: Node, traced: Container[str]) -> list[onnx.AttributeProt
         # In ONNX, the inputs' dtypes and number are not attributes.
         if name not in spec.inferred and name not in traced:
             attr = spec.attr[name]
+            if isinstance(value, onnx.AttributeProto):
+                attributes.append(value)
+                continue
+            if attr.kind == "string":
+                choices.warn_if_unlisted(spec, name, value)
             if attr.kind in ("union", "number"):
                 if value is None:  # ONNX has no such value, so the attr stays unset
                     continue
@@ -41,7 +75,8 @@ def attributes_of(node: Node, traced: Container[str]) -> list[onnx.AttributeProt
                 raise TypeError(f"{message}: {error}") from None
             # Evaluators trip over some attrs, even at the value they have when absent,
             # and a runtime refuses any that is newer than itself.
-            if proto != schemas.defaults_of(spec).get(name):
+            is_default = proto == schemas.defaults_of(spec).get(name)
+            if not is_default or isinstance(spec, FloatingSpec):
                 attributes.append(proto)
     return attributes
 

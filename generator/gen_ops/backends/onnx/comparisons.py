@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TypeGuard
+from typing import TYPE_CHECKING, TypeGuard
 
-from ...runtime import NodeBuilder
-from .draft import Draft
-from .own_ops import EQUAL, NOT
+from .nodes import add
 from .structure import Comparison
+
+if TYPE_CHECKING:
+    from .draft import Draft
 
 
 def is_pending(value: object) -> TypeGuard[Comparison]:
@@ -30,15 +31,17 @@ def make(comparison: Comparison, draft: Draft) -> None:
 def _call_ops(
     comparison: Comparison, left: object, right: object, draft: Draft
 ) -> None:
-    """By ordinary calls, so that dtypes are checked and a tape sees them."""
+    """In the graph and scope where it was written, and as from that line."""
     draft.visible(comparison, "a comparison")
-    with draft.inside(comparison._body):
-        last = NodeBuilder(EQUAL).Input(left).Input(right)
-        if comparison._is_negated:
-            last = NodeBuilder(NOT).Input(last.Finalize())
-        draft.awaited = comparison
+    first, outer = len(draft.steps), draft.awaited
+    with draft.inside(comparison._body, comparison._prefix):
+        draft.awaited = "Not" if comparison._is_negated else "Equal", comparison
         try:
-            last.Finalize()
+            equal = add("Equal", left, right)
+            if comparison._is_negated:
+                add("Not", equal)
         finally:
-            draft.awaited = None
+            draft.awaited = outer
+    for step in draft.steps[first:]:
+        step.file, step.line = comparison._place
     comparison._operands = None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Mapping, Sequence
 
@@ -9,8 +10,30 @@ import onnx
 
 from ...runtime import ArgSpec, Node, OpSpec
 from ...runtime.toolkit import ANY, dtype_family, must_be
-from .schemas import key_of
+from .schemas import is_known, key_of
 from .structure import Body, Value
+
+_VECTORS = {
+    "ConstantOfShape": ("input",),
+    "Expand": ("shape",),
+    "Reshape": ("shape",),
+    "Slice": ("starts", "ends", "steps"),
+    "TopK": ("K",),
+}
+
+
+@functools.cache
+def vector_inputs(spec: OpSpec) -> tuple[int, ...]:
+    """The positions of the inputs that must be vectors, and often have one item."""
+    names = ("axes", *_VECTORS.get(key_of(spec), ())) if is_known(spec) else ()
+    return tuple(at for at, arg in enumerate(spec.inputs) if arg.name in names)
+
+
+@functools.cache
+def is_special(spec: OpSpec) -> bool:
+    """Whether a convention may change a call's inputs, or its number of outputs."""
+    is_variadic = any(arg.variadic for arg in spec.outputs)
+    return is_variadic or key_of(spec) == "Pow" or bool(vector_inputs(spec))
 
 
 def _is(node: Node, op: str) -> bool:
@@ -63,7 +86,7 @@ def _split_count(node: Node) -> int | None:
             node.attrs.setdefault("num_outputs", node.output_count)
         return node.attrs.get("num_outputs")
     if sizes._constant is not None:
-        return math.prod(sizes._constant.dims)
+        return math.prod(sizes._constant.shape)
     dims = sizes._stated.tensor_type.shape.dim if sizes._stated else ()
     return next((dim.dim_value for dim in dims if dim.dim_value), None)
 
@@ -74,7 +97,7 @@ def needs_scalar_condition(node: Node, inputs: Sequence[Value | None]) -> bool:
     if condition is None:
         return False
     if condition._constant is not None:
-        return bool(condition._constant.dims)
+        return bool(condition._constant.shape)
     tensor = condition._stated.tensor_type if condition._stated else None
     return tensor is None or not tensor.HasField("shape") or bool(tensor.shape.dim)
 

@@ -4,36 +4,62 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import onnx
 
+from ...runtime import OpSpec
 from ...runtime.toolkit import ANY, UniqueNames
-from . import literals, protos, subgraphs
-from .structure import Body, Value
+from . import comparisons, literals, places, protos, subgraphs
+from .constants import Constants
+from .facts import Sizes
+from .shapes import Shapes
+from .structure import Body, Step, Value
+
+if TYPE_CHECKING:
+    from .model import Model
 
 
 class Draft:
-    def __init__(self) -> None:
-        self.main = Body()
+    def __init__(self, backend: Model) -> None:
+        self.backend = backend
+        self.open_blocks = 0
+        """How many `with` blocks of the backend are open."""
+        self.steps: list[Step] = []
+        """Those of all graphs, each after the ones that it needs."""
+        self.shapes = Shapes(self.steps)
+        self.main = Body(self)
         self.body = self.main
         """The graph that new nodes go to."""
-        self.node_names = UniqueNames()
-        self.awaited: Value | None = None
-        """A value that the user holds already, and that the next node gives."""
+        self.prefix = ""
+        self.awaited: tuple[str, Value] | None = None
+        """An op, and a value that the user holds already, which its next node gives."""
+        self._constants = Constants()
+        self._node_names = UniqueNames()
+        self._scope_names = UniqueNames()
         self._value_names = UniqueNames()
         self._named: dict[str, Value] = {}
         self._unnamed: dict[str, Value] = {}
         self._captured: set[Value] = set()
 
+    def active(self) -> contextlib.AbstractContextManager[object]:
+        """Sends calls to this model. Inside its own `with`, a tape still sees them."""
+        return contextlib.nullcontext() if self.open_blocks else self.backend
+
     @contextlib.contextmanager
-    def inside(self, body: Body) -> Iterator[None]:
-        outer, self.body = self.body, body
+    def inside(self, body: Body, prefix: str) -> Iterator[None]:
+        outer = self.body, self.prefix
+        self.body, self.prefix = body, prefix
         try:
             yield
         finally:
-            self.body = outer
+            self.body, self.prefix = outer
+
+    @contextlib.contextmanager
+    def scope(self, name: str) -> Iterator[None]:
+        with self.inside(self.body, f"{self._scope_names.claim(self.prefix + name)}/"):
+            yield
 
     def publish(self, value: Value) -> Value:
         """Adds a value whose name is the user's, and never changes."""
@@ -52,12 +78,72 @@ class Draft:
         self._unnamed[value.name] = value
         return value
 
+    def reserve(self, name: str) -> str:
+        """A free name like this one, for a value inside a ready-made subgraph."""
+        return self._value_names.claim(name)
+
     def constant(self, data: Any, dtype: str = ANY) -> Value:
-        tensor = protos.tensor_proto(data, dtype)
-        value = Value(self.body, "", protos.DTYPES[tensor.data_type], constant=tensor)
+        constant = self._constants.make(data, dtype)
+        value = Value(self.body, "", constant.dtype, constant=constant)
         value._is_literal = literals.is_literal(data)
         self.body.constants.append(value)
-        return self.add(value, "constant")
+        return self.add(value, f"{self.prefix}constant")
+
+    def weight(self, name: str, data: Any, dtype: str = ANY) -> Value:
+        """A constant of the main graph, which has yet to be published or added."""
+        constant = self._constants.make(data, dtype)
+        stated = protos.type_proto(constant.dtype, constant.shape)
+        self.main.constants.append(
+            Value(self.main, name, constant.dtype, stated, constant)
+        )
+        return self.main.constants[-1]
+
+    def step(
+        self,
+        spec: OpSpec,
+        name: str | None,
+        inputs: Sequence[Value | None],
+        attributes: Sequence[onnx.AttributeProto],
+        bodies: Mapping[str, Body],
+    ) -> Step:
+        """A step with no outputs yet. It holds tuples, which cost least to keep."""
+        frame = places.user_frame(spec.package)
+        return Step(
+            spec,
+            self._node_names.claim(self.prefix + (name or spec.name)),
+            tuple(inputs),
+            tuple(attributes),
+            bodies,
+            frame.f_code.co_filename,
+            frame.f_lineno,
+        )
+
+    def output(self, dtype: str, step: Step, index: int) -> Value:
+        """For the step that will be appended next."""
+        if self.awaited and self.awaited[0] == step.spec.name:
+            value = self.awaited[1]
+            value._position = len(self.steps)
+        else:
+            value = Value(self.body, "", dtype)
+        value._is_computed = True
+        return self.add(value, f"{step.name}_{index}")
+
+    def append(self, step: Step) -> None:
+        self.steps.append(step)
+        self.body.steps.append(step)
+
+    def shape_of(self, value: Value) -> Sizes | None:
+        if comparisons.is_pending(value):
+            with self.active():
+                comparisons.make(value, self)
+        dtype, shape, _ = self.shapes.checked_fact_of(value)
+        return None if dtype.startswith(("seq(", "map(", "optional(seq(")) else shape
+
+    def use(self, value: object, context: str) -> Value:
+        if comparisons.is_pending(value):
+            with self.backend:
+                comparisons.make(value, self)
+        return self.visible(value, context)
 
     def visible(self, value: object, context: str) -> Value:
         if not isinstance(value, Value):
@@ -72,7 +158,7 @@ class Draft:
         return value
 
     def capture(
-        self, attributes: list[onnx.AttributeProto], context: str
+        self, attributes: Sequence[onnx.AttributeProto], context: str
     ) -> dict[str, Value]:
         """The values that ready-made subgraphs read. `build` reports any other name."""
         captured = {
@@ -83,15 +169,15 @@ class Draft:
         self._captured.update(captured.values())
         return captured
 
-    def names_for(self, outputs: Mapping[str, Value]) -> dict[Value, str]:
+    def names_for(self, outputs: Mapping[str, Value], context: str) -> dict[Value, str]:
         """New names: for these outputs, and for values whose names the user has taken."""
         names: dict[Value, str] = {}
         for name, value in outputs.items():
             if not isinstance(name, str) or not name:
-                raise TypeError(f"build(): an output needs a name, not {name!r}")
+                raise TypeError(f"{context}: an output needs a name, not {name!r}")
             if self._named.get(name, value) is not value:
                 raise ValueError(
-                    f"build(): an input or initializer is already named {name!r}"
+                    f"{context}: an input or initializer is already named {name!r}"
                 )
             # A ready-made subgraph may use an output's name for a value of its own.
             is_free = value._constant is None and value not in self._captured

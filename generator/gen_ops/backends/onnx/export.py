@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import functools
+from collections.abc import Callable, Mapping, Sequence
 
 import onnx
 from onnx import helper
 
 from ...runtime import OpSpec
 from ...runtime.toolkit import ANY
-from . import conventions, schemas, subgraphs
-from .opsets import Need, need_of, opsets_for
-from .own_ops import OWN_OPS
+from . import conventions, conversion, opsets, schemas, subgraphs
+from .constants import Constant
+from .facts import Fact
+from .nodes import FloatingSpec, unary_spec
+from .opsets import InlinedSpec, Need
 from .protos import NUMBERS, element_of, type_proto
 from .structure import Body, Step, Value
 
@@ -29,15 +32,31 @@ _FIRST_IR_WITH = {
 _FIRST_IR_WITH_CONSTANTS = 4
 
 
-class Export:
-    """`names` replace the names that some values were born with."""
+@functools.cache
+def _ir_version_for(versions: tuple[tuple[str, int], ...]) -> int:
+    imports = [helper.make_opsetid(*pair) for pair in versions]
+    least = helper.find_min_ir_version_for(imports, ignore_unknown=True)
+    return max(least, _FIRST_IR_WITH_CONSTANTS)
 
-    def __init__(self, names: Mapping[Value, str]) -> None:
+
+class Export:
+    """`names` replace the names that some values were born with.
+
+    Large constants become extra inputs, after the user's, so that checks never copy them.
+    """
+
+    def __init__(
+        self, names: Mapping[Value, str], fact_of: Callable[[Value], Fact]
+    ) -> None:
+        self.weights: dict[str, Constant] = {}
+        """The large constants, by name."""
         self._names = names
+        self._fact_of = fact_of
         self._used: set[Value] = set()
         self._steps: dict[Body, list[Step]] = {}
-        self._specs: dict[OpSpec, None] = {}
+        self._specs: dict[OpSpec, Step] = {}
         self._ready_made: dict[tuple[str, str], OpSpec] = {}
+        self._inlined: dict[Step, list[OpSpec]] = {}
         self._needs: set[Need] = set()
 
     def model(
@@ -47,36 +66,66 @@ class Export:
         self._used.update(body.inputs)
         self._mark(body, list(outputs.values()))
         self._fill(model.graph, name, body, outputs)
-        opsets = self.opsets() or {"": schemas.OLDEST_OPSET}
-        model.opset_import.extend(helper.make_opsetid(*pair) for pair in opsets.items())
+        self._finish(model)
         dtypes = " ".join({value.dtype for value in self._used})
         model.ir_version = max(
-            helper.find_min_ir_version_for(model.opset_import, ignore_unknown=True),
-            _FIRST_IR_WITH_CONSTANTS,
-            *(version for mark, version in _FIRST_IR_WITH.items() if mark in dtypes),
+            [
+                model.ir_version,
+                *(v for mark, v in _FIRST_IR_WITH.items() if mark in dtypes),
+            ]
         )
         return model
 
-    def node(self, step: Step) -> onnx.NodeProto:
-        """One step by itself, with all its outputs."""
-        self._used.update(step.outputs)
-        self._note(step)
-        for body in step.bodies.values():
-            self._mark(body, body.outputs)
-        graph = onnx.GraphProto()
-        self._add(graph, step)
-        return graph.node[0]
+    def alone(
+        self, step: Step, outputs: Sequence[Value]
+    ) -> tuple[onnx.ModelProto, list[Value]]:
+        """A model of one step, and the values that it reads and has yet to be given."""
+        self._used.update(outputs)
+        self._take(step)
+        model = onnx.ModelProto()
+        self._add(model.graph, step)
+        for value in outputs:
+            model.graph.output.add(name=value.name)
+        self._finish(model)
+        read = self._used.difference(outputs)
+        return model, [value for value in read if value._body not in self._steps]
 
-    def opsets(self) -> dict[str, int]:
+    def _finish(self, model: onnx.ModelProto) -> None:
+        for name, weight in self.weights.items():
+            model.graph.input.add(
+                name=name, type=type_proto(weight.dtype, weight.shape)
+            )
+        versions = self._versions() or {"": schemas.OLDEST_OPSET}
+        for domain, version in versions.items():
+            model.opset_import.add(domain=domain, version=version)
+        model.ir_version = _ir_version_for(tuple(versions.items()))
+        changed = {
+            step.name: step
+            for step, specs in self._inlined.items()
+            if any(opsets.has_changed(s, versions[""]) for s in specs if not s.domain)
+        }
+        if changed:
+            conversion.convert(
+                model.graph,
+                changed,
+                versions[""],
+                lambda value: (self._name(value), self._fact_of(value)),
+            )
+
+    def _versions(self) -> dict[str, int]:
+        specs = self._fixed_specs()
         # A GraphProto does not say its opset, so it takes the model's if there is one.
-        domains = set(map(schemas.domain_of, self._specs))
+        domains = set(map(schemas.domain_of, specs))
         inner = self._ready_made.values()
-        others = [spec for spec in inner if schemas.domain_of(spec) not in domains]
-        return opsets_for([*self._specs, *others], max(self._needs, default=None))
+        specs += [spec for spec in inner if schemas.domain_of(spec) not in domains]
+        try:
+            return opsets.opsets_for(specs, self._needs)
+        except opsets.Clash as clash:
+            step = self._specs.get(clash.spec)
+            raise ValueError(f"{step.place}: {clash}" if step else str(clash)) from None
 
-    @property
-    def used(self) -> set[Value]:
-        return self._used
+    def _fixed_specs(self) -> list[OpSpec]:
+        return [spec for spec in self._specs if not isinstance(spec, FloatingSpec)]
 
     @property
     def specs(self) -> list[OpSpec]:
@@ -97,21 +146,30 @@ class Export:
         for step in reversed(body.steps):
             if not used.isdisjoint(step.outputs) or not step.outputs:
                 steps.append(step)
-                self._note(step)
-                used.update(step.operands)
-                for inner in step.bodies.values():
-                    self._mark(inner, inner.outputs)
+                self._take(step)
         self._steps[body] = steps[::-1]
 
-    def _note(self, step: Step) -> None:
-        if step.spec in OWN_OPS:
-            self._needs.add(need_of(step.spec.name, step.operands[0].dtype))
-        else:
-            self._specs[step.spec] = None
+    def _take(self, step: Step) -> None:
+        spec = step.spec
+        self._used.update(step.operands)
+        self._specs[spec] = step
+        for body in step.bodies.values():
+            self._mark(body, body.outputs)
+        inner: list[onnx.NodeProto] = []
         if step.captured is not None:
-            for node in subgraphs.nodes_in(subgraphs.graphs_in(step.attributes)):
-                spec: OpSpec = OpSpec(node.op_type, domain=node.domain)
-                self._ready_made[node.op_type, node.domain] = spec
+            inner += subgraphs.nodes_in(subgraphs.graphs_in(step.attributes))
+        if type(spec) is InlinedSpec:
+            specs = [
+                opsets.inlined_spec(n.op_type, n.domain, spec.opsets) for n in inner
+            ]
+            self._inlined[step] = [spec, *specs]
+            self._specs.update(dict.fromkeys(specs, step))
+            return
+        if type(spec) is FloatingSpec:
+            self._needs.add(opsets.need_of_step(step))
+        for node in inner:
+            ready: OpSpec = OpSpec(node.op_type, domain=node.domain)
+            self._ready_made[node.op_type, node.domain] = ready
 
     def _name(self, value: Value | None) -> str:
         return "" if value is None else self._names.get(value) or value.name
@@ -128,8 +186,10 @@ class Export:
             graph.input.add(name=self._name(value), type=value._stated)
         for value in body.constants:
             if value in self._used and value._constant is not None:
-                graph.initializer.append(value._constant)
-                graph.initializer[-1].name = self._name(value)
+                if value._constant.is_large:
+                    self.weights[self._name(value)] = value._constant
+                else:
+                    value._constant.write(graph.initializer.add(), self._name(value))
         for step in self._steps[body]:
             self._add(graph, step)
             for value in step.outputs:
@@ -146,7 +206,7 @@ class Export:
 
     def _copy(self, graph: onnx.GraphProto, value: Value, label: str) -> None:
         source, item = self._name(value), element_of(value.dtype)
-        need = need_of("Identity", value.dtype)
+        need = opsets.need_of(unary_spec("Identity"), (value.dtype,), ())
         if item != value.dtype and item in NUMBERS and self._predates(need):
             # Identity takes no sequence yet, and a later opset may change the other ops.
             filler, longer = f"{label}/filler", f"{label}/longer"
@@ -155,13 +215,13 @@ class Export:
                 op_type="SequenceInsert", input=[source, filler], output=[longer]
             )
             graph.node.add(op_type="SequenceErase", input=[longer], output=[label])
-            need = need_of("SequenceInsert", value.dtype)
+            need = opsets.need_of(unary_spec("SequenceErase"), (value.dtype,), ())
         else:
             graph.node.add(op_type="Identity", input=[source], output=[label])
         self._needs.add(need)
 
     def _predates(self, need: Need) -> bool:
-        standard = (spec for spec in self._specs if not schemas.domain_of(spec))
+        standard = (spec for spec in self._fixed_specs() if not schemas.domain_of(spec))
         return (
             max(map(schemas.version_of, standard), default=need.version) < need.version
         )

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import importlib
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping
 
 import onnx
 
+from ...runtime.toolkit import ANY, dtype_name
+from .protos import type_proto
 from .schemas import standard_schema
 from .subgraphs import graphs_in, nodes_in, outer_names
 
@@ -71,8 +72,8 @@ def out_of_the_default_domain(model: onnx.ModelProto, ops: set[str]) -> Iterator
     del model.opset_import[count:]
 
 
-def ask_onnxruntime(model: onnx.ModelProto) -> Sequence[Any]:
-    """Its view of the outputs, if it has one. It infers its own ops only in a session."""
+def ask_onnxruntime(model: onnx.ModelProto) -> list[onnx.TypeProto]:
+    """The outputs' types, if it can tell. It infers its own ops only in a session."""
     try:
         runtime = importlib.import_module("onnxruntime")
         options = runtime.SessionOptions()
@@ -84,10 +85,12 @@ def ask_onnxruntime(model: onnx.ModelProto) -> Sequence[Any]:
         options.log_severity_level = 4
         data = model.SerializeToString()
         session = runtime.InferenceSession(data, options, ["CPUExecutionProvider"])
-        return list(session.get_outputs())
+        outputs = session.get_outputs()
     except Exception as error:  # noqa: BLE001 - its errors share no other base
         text = str(error)
         marks = ("InferenceError", "Type Error", "INVALID_GRAPH")
         if any(m in text for m in marks) and not any(m in text for m in _UNKNOWN_HERE):
-            raise ValueError(f"the model is not valid: {error}") from None
-        return ()  # it may only lack a kernel that another device has
+            raise onnx.shape_inference.InferenceError(text) from None
+        return []  # it may only lack a kernel that another device has
+    # It reports an unknown rank as it does a scalar.
+    return [type_proto(dtype_name(o.type) or ANY, o.shape or None) for o in outputs]

@@ -1,98 +1,111 @@
-"""Asks ONNX, and for its own ops onnxruntime, for the types of values."""
+"""Asks ONNX, and for its own ops onnxruntime, what one node gives."""
 
 from __future__ import annotations
 
 import contextlib
-import itertools
-import warnings
+from collections.abc import Callable, Sequence
 
 import onnx
 from onnx import checker, shape_inference
 
-from ...runtime.toolkit import ANY, dtype_name
-from . import foreign, schemas
+from . import facts, foreign, schemas, sizes, subgraphs
 from .export import Export
+from .facts import Fact
 from .protos import dtype_of_type, type_proto
-from .structure import Step
+from .structure import Step, Value
 
-_ERRORS = (shape_inference.InferenceError, checker.ValidationError)
+ERRORS = (shape_inference.InferenceError, checker.ValidationError)
 
 
-def settle_dtypes(step: Step) -> None:
-    """Finds the output dtypes that the op's definition leaves open."""
-    if not schemas.is_standard(step.spec):
-        return
-    export = Export({})
-    node = export.node(step)
-    outer = (v for v in export.used if v._body not in step.bodies.values())
-    known = {*step.operands, *outer}.difference(step.outputs)
-    types = {value.name: value._stated or type_proto(value.dtype) for value in known}
-    # Without shapes some ops cannot tell; `build` has them, and reports real mistakes.
-    with contextlib.suppress(*_ERRORS, ValueError):
-        versions = export.opsets()
-        schema = schemas.standard_schema(
-            node.op_type, node.domain, versions[node.domain]
+def outputs_of(step: Step, fact_of: Callable[[Value], Fact]) -> list[Fact]:
+    """Raises ValueError if the node cannot be right."""
+    if not schemas.is_known(step.spec):
+        return [Fact()] * len(step.outputs)
+    found: list[Fact] = []
+    # Some ops refuse an optional output, or onnxruntime has no kernel with it.
+    if step.optional:
+        with contextlib.suppress(ValueError):
+            found = _ask(step, step.outputs, fact_of)
+    if not found or found[0].shape is None:
+        required = [value for value in step.outputs if value not in set(step.optional)]
+        found = (
+            _ask(step, required, fact_of) if required else [Fact()] * len(step.outputs)
         )
-        if schema is None:
-            return
-        opsets = [onnx.helper.make_opsetid(*pair) for pair in versions.items()]
-        found = shape_inference.infer_node_outputs(
-            schema, node, types, opset_imports=opsets
-        )
-        for value in step.outputs:
-            if value.dtype == ANY and value.name in found:
-                value.dtype = dtype_of_type(found[value.name])
+    if _is_followed(step):
+        inputs = [None if value is None else fact_of(value) for value in step.inputs]
+        found[0] = sizes.refined(step, inputs, found[0])
+    return found
 
 
-def _lacks_rank(info: onnx.ValueInfoProto) -> bool:
+def _is_followed(step: Step) -> bool:
+    return step.spec.name in sizes.FOLLOWED and not schemas.domain_of(step.spec)
+
+
+def _ask(
+    step: Step, wanted: Sequence[Value], fact_of: Callable[[Value], Fact]
+) -> list[Fact]:
+    model, outer = Export({}, fact_of).alone(step, wanted)
+    known = {value.name: fact_of(value) for value in outer}
+    has_sizes = False
+    for name, fact in known.items():
+        if _is_shape(fact) and not _is_followed(step):
+            _supply_shape(model.graph, name, fact)
+            has_sizes = True
+        else:
+            facts.supply(model.graph, name, fact)
+    try:
+        if schemas.is_standard(step.spec):
+            types = [info.type for info in infer(model, has_sizes).graph.output]
+        else:
+            types = foreign.ask_onnxruntime(model)
+    except ERRORS as error:
+        raise ValueError(str(error).strip()) from None
+    # Inference makes up symbols, and would make up the same ones for the next node.
+    symbols = {
+        size
+        for fact in known.values()
+        for size in (*(fact.shape or ()), *(fact.items or ()))
+        if isinstance(size, str)
+    }
+    found = {
+        v: facts.with_only(symbols, facts.of_type(t)) for v, t in zip(wanted, types)
+    }
+    return [found.get(value, Fact()) for value in step.outputs]
+
+
+def _is_shape(fact: Fact) -> bool:
+    """Whether it is a vector of sizes, of which only some are numbers."""
+    if fact.items is None or fact.numbers is not None or not fact.shape:
+        return False
+    counts = [item for item in fact.items if isinstance(item, int)]
+    return fact.dtype == "int64" and min(counts, default=0) >= 0
+
+
+def _supply_shape(graph: onnx.GraphProto, name: str, fact: Fact) -> None:
+    """`data_prop` learns of symbols in a vector only from a Shape node."""
+    facts.supply(graph, f"{name}/of", Fact("float32", fact.items))
+    graph.node.insert(0, onnx.helper.make_node("Shape", [f"{name}/of"], [name]))
+
+
+def lacks_rank(info: onnx.ValueInfoProto) -> bool:
     kind = info.type.WhichOneof("value")
     return kind is None or (
         kind == "tensor_type" and not info.type.tensor_type.HasField("shape")
     )
 
 
-def _infer(model: onnx.ModelProto) -> onnx.ModelProto:
-    return shape_inference.infer_shapes(model, check_type=True, strict_mode=True)
+def _infer_once(model: onnx.ModelProto, data_prop: bool = False) -> onnx.ModelProto:
+    return shape_inference.infer_shapes(
+        model, check_type=True, strict_mode=True, data_prop=data_prop
+    )
 
 
-def complete(model: onnx.ModelProto, export: Export) -> onnx.ModelProto:
-    """The model with typed outputs, once it has passed ONNX's checks."""
-    contrib = list(filter(schemas.is_contrib, export.specs))
-    try:
-        if not all(map(schemas.is_standard, export.specs)):
-            _infer(foreign.standard_part(model, export.types()))
-        inferred = _infer(model)
-        while any(map(_lacks_rank, inferred.graph.output)) and _keep_loop_ranks(
-            inferred
-        ):
-            inferred = _infer(inferred)
-        if contrib:
-            _ask_onnxruntime(inferred)
-        del inferred.graph.value_info[:]
-        inferred.graph.value_info.extend(model.graph.value_info)
-        additions = {spec.name for spec in contrib if not schemas.domain_of(spec)}
-        with foreign.out_of_the_default_domain(inferred, additions):
-            _check(inferred)
-    except _ERRORS as error:
-        raise ValueError(f"the model is not valid: {error}") from None
+def infer(model: onnx.ModelProto, data_prop: bool = False) -> onnx.ModelProto:
+    """A copy with the types that ONNX finds."""
+    inferred = _infer_once(model, data_prop)
+    while any(map(lacks_rank, inferred.graph.output)) and _keep_loop_ranks(inferred):
+        inferred = _infer_once(inferred, data_prop)
     return inferred
-
-
-def _check(model: onnx.ModelProto) -> None:
-    graph = model.graph
-    unranked = [info for info in (*graph.input, *graph.output) if _lacks_rank(info)]
-    cure = "state it with Model.declare(value, dtype, shape)"
-    for info in unranked:
-        if dtype_of_type(info.type) == ANY:
-            raise ValueError(f"the dtype of {info.name!r} cannot be inferred; {cure}")
-    # The checker insists on ranks. Lend it some, to hear what else it has to say.
-    for info in unranked:
-        info.type.tensor_type.shape.SetInParent()
-    checker.check_model(model)
-    for info in unranked:
-        info.type.tensor_type.ClearField("shape")
-        message = f"the rank of {info.name!r} is unknown, which runtimes accept but onnx.checker does not; {cure}"
-        warnings.warn(message, stacklevel=4)
 
 
 def _keep_loop_ranks(model: onnx.ModelProto) -> bool:
@@ -101,8 +114,10 @@ def _keep_loop_ranks(model: onnx.ModelProto) -> bool:
     Tries each initial value's rank on the body, and believes it if ONNX then infers the
     same rank for the next value. Returns whether anything was learnt.
     """
+    if not any(node.op_type == "Loop" for node in model.graph.node):
+        return False
     trial = onnx.ModelProto.FromString(model.SerializeToString())
-    infos = {info.name: info for info in _infos(trial.graph)}
+    infos = {info.name: info for info in subgraphs.infos_of(trial.graph)}
     ranks = {name: _rank(info) for name, info in infos.items()}
     ranks.update({tensor.name: len(tensor.dims) for tensor in trial.graph.initializer})
     guesses = []
@@ -110,14 +125,14 @@ def _keep_loop_ranks(model: onnx.ModelProto) -> bool:
         if node.op_type == "Loop" and not node.domain:
             for index, (first, last) in enumerate(zip(node.input[2:], node.output)):
                 rank = ranks.get(first)
-                if rank is not None and last in infos and _lacks_rank(infos[last]):
+                if rank is not None and last in infos and lacks_rank(infos[last]):
                     _set_rank(node.attribute[0].g.input[index + 2], rank)
                     guesses.append((at, index, last, rank))
     if not guesses:
         return False
     try:
-        nodes = _infer(trial).graph.node
-    except _ERRORS:
+        nodes = _infer_once(trial).graph.node
+    except ERRORS:
         return False
     if any(
         _rank(nodes[at].attribute[0].g.output[i + 1]) != r for at, i, _, r in guesses
@@ -129,10 +144,6 @@ def _keep_loop_ranks(model: onnx.ModelProto) -> bool:
     return True
 
 
-def _infos(graph: onnx.GraphProto) -> list[onnx.ValueInfoProto]:
-    return list(itertools.chain(graph.input, graph.value_info, graph.output))
-
-
 def _rank(info: onnx.ValueInfoProto) -> int | None:
     tensor = info.type.tensor_type
     return len(tensor.shape.dim) if tensor.HasField("shape") else None
@@ -140,12 +151,3 @@ def _rank(info: onnx.ValueInfoProto) -> int | None:
 
 def _set_rank(info: onnx.ValueInfoProto, rank: int) -> None:
     info.type.CopyFrom(type_proto(dtype_of_type(info.type), [None] * rank))
-
-
-def _ask_onnxruntime(model: onnx.ModelProto) -> None:
-    for info, output in zip(model.graph.output, foreign.ask_onnxruntime(model)):
-        if _lacks_rank(info):
-            # It reports an unknown rank as it does a scalar.
-            info.type.CopyFrom(
-                type_proto(dtype_name(output.type) or ANY, output.shape or None)
-            )

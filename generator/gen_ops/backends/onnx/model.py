@@ -2,29 +2,42 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
 from collections.abc import Iterable, Mapping
-from typing import Any, NoReturn
+from pathlib import Path
+from typing import Any, NoReturn, Self, overload
 
 import onnx
 
-from ...runtime import ArgSpec, AttrSpec, Backend, Node, NodeBuilder, OpSpec
-from ...runtime.toolkit import ANY, DTypeLike, convert_scalars
-from . import comparisons, conventions, inference, literals, protos, schemas, subgraphs
-from .attributes import attributes_of
+from ...runtime import ArgSpec, AttrSpec, Backend, Node, OpSpec
+from ...runtime.toolkit import ANY, DTypeLike
+from . import (
+    calls,
+    checking,
+    comparisons,
+    inlining,
+    lists,
+    literals,
+    nodes,
+    protos,
+    saving,
+    schemas,
+)
+from .attributes import translated
+from .constants import Constant
 from .draft import Draft
 from .export import Export
-from .own_ops import SQUEEZE
-from .structure import Body, Comparison, Step, Value
+from .operators import Operand
+from .structure import Value
+
+# `Model.node` has parameters of these names, so attrs are given with a `_` after them.
+_TAKEN_NAMES = {f"{name}_": name for name in ("domain", "name", "outputs")}
 
 
 class _Onnx(Backend):
     def translate_attr(self, attr: AttrSpec, value: Any) -> Any:
-        """ONNX knows dtypes by number."""
-        if attr.kind != "type":
-            return value
-        if attr.is_list and isinstance(value, (list, tuple)):
-            return list(map(protos.by_number, value))
-        return protos.by_number(value)
+        return translated(attr, value)
 
     def preferred_dtype(
         self,
@@ -58,7 +71,15 @@ class Model(_Onnx):
     ) -> None:
         self._name = name
         self._custom_domains = frozenset(custom_domains)
-        self._draft = Draft()
+        self._draft = Draft(self)
+
+    def __enter__(self) -> Self:
+        self._draft.open_blocks += 1
+        return super().__enter__()
+
+    def __exit__(self, *exception: object) -> None:
+        self._draft.open_blocks -= 1
+        super().__exit__(*exception)
 
     def input(
         self,
@@ -75,13 +96,51 @@ class Model(_Onnx):
     def initializer(
         self, name: str, data: Any, dtype: DTypeLike | int | None = None
     ) -> Value:
-        """A named constant, such as a weight."""
+        """A named constant, such as a weight. A read-only array is not copied."""
+        draft = self._draft
         wanted = ANY if dtype is None else protos.checked_dtype(dtype)
-        tensor, main = protos.tensor_proto(data, wanted), self._draft.main
-        stated = protos.stated_type(tensor.data_type, list(tensor.dims))
-        value = Value(main, name, protos.dtype_of_type(stated), stated, tensor)
-        main.constants.append(self._draft.publish(value))
-        return value
+        scoped = draft.prefix + name if isinstance(name, str) and name else name
+        return draft.publish(draft.weight(scoped, data, wanted))
+
+    def scope(self, name: str) -> contextlib.AbstractContextManager[None]:
+        """In a `with`, puts `name/` before the names of new nodes and initializers."""
+        if not isinstance(name, str) or not name:
+            raise ValueError(f"a scope needs a name, not {name!r}")
+        return self._draft.scope(name)
+
+    @overload
+    def node(
+        self, op: str, /, *inputs: Operand | None, outputs: int, **attrs: Any
+    ) -> Any: ...
+    @overload
+    def node(self, op: str, /, *inputs: Operand | None, **attrs: Any) -> Value: ...
+    def node(
+        self,
+        op: str,
+        /,
+        *inputs: Operand | None,
+        domain: str = "",
+        outputs: int = 1,
+        name: str | None = None,
+        **attrs: Any,
+    ) -> Any:
+        """Adds a node that no wrapper covers. Gives its output, or a tuple of several."""
+        if not isinstance(op, str) or not op or not isinstance(domain, str):
+            raise TypeError("node(): the op and its domain must be given by name")
+        if type(outputs) is not int or outputs < 1:
+            raise ValueError(f"node(): outputs must be a count from 1, not {outputs!r}")
+        given = {_TAKEN_NAMES.get(k, k): v for k, v in attrs.items() if v is not None}
+        with self._draft.active():
+            return nodes.call(
+                op, schemas.plain_domain(domain), inputs, given, outputs, name
+            )
+
+    def inline(
+        self, model: onnx.ModelProto, inputs: Mapping[str, Operand]
+    ) -> dict[str, Value]:
+        """Adds an existing model, with values for its inputs. Gives its outputs by name."""
+        with self._draft.active():
+            return inlining.call(model, inputs, self._draft)
 
     def declare(
         self,
@@ -92,22 +151,39 @@ class Model(_Onnx):
         """States the type of a value where it cannot be inferred. Returns the value."""
         stated = protos.stated_type(dtype, shape)
         name = protos.dtype_of_type(stated)
-        if self._use(value, "declare()").dtype not in (ANY, name):
+        if self._draft.use(value, "declare()").dtype not in (ANY, name):
             raise TypeError(f"declare(): {value.name!r} is {value.dtype}, not {name}")
         value.dtype, value._stated = name, stated
+        self._draft.shapes.forget(value)
         return value
 
     def build(self, outputs: Mapping[str, Value]) -> onnx.ModelProto:
         """The checked model that computes `outputs`, without the nodes they do not need."""
+        model, weights = self._checked(outputs, "build()")
+        saving.embed(model, weights)
+        return model
+
+    def save(self, path: str | os.PathLike[str], outputs: Mapping[str, Value]) -> None:
+        """Writes what `build` would give, of any size, with large weights in `PATH.data`."""
+        target = Path(path)
+        saving.save(*self._checked(outputs, "save()"), target)
+
+    def _checked(
+        self, outputs: Mapping[str, Value], context: str
+    ) -> tuple[onnx.ModelProto, dict[str, Constant]]:
+        """The model without its large weights, and those by name."""
+        draft = self._draft
         if not isinstance(outputs, Mapping) or not outputs:
             raise TypeError(
-                "build(): outputs must be a dict of names and values, not empty"
+                f"{context}: outputs must be a dict of names and values, not empty"
             )
         for name, value in outputs.items():
-            self._use(value, f"build(): output {name!r}")
-        export = Export(self._draft.names_for(outputs))
-        model = export.model(self._draft.main, outputs, self._name)
-        return inference.complete(model, export)
+            draft.use(value, f"{context}: output {name!r}")
+        export = Export(draft.names_for(outputs, context), draft.shapes.fact_of)
+        model = export.model(draft.main, outputs, self._name)
+        model = checking.complete(model, export, draft, outputs)
+        del model.graph.input[len(draft.main.inputs) :]  # which stood for the weights
+        return model, export.weights
 
     def dtype_of(self, value: Any) -> str | None:
         if type(value) is Value:
@@ -119,112 +195,21 @@ class Model(_Onnx):
         return value.dtype if is_made else None
 
     def convert(self, value: Any, dtype: str) -> Value:
-        if not isinstance(value, Comparison):
+        if lists.holds_values(value):
+            return lists.joined(value, dtype, self._draft)
+        if not isinstance(value, Value):
             return self._draft.constant(value, dtype)
         if dtype not in (ANY, value.dtype):
-            raise TypeError("a comparison gives bools")
-        comparisons.make(value, self._draft)
+            raise TypeError(f"it is {value.dtype}")
+        if comparisons.is_pending(value):
+            comparisons.make(value, self._draft)
         return value
 
     def supports(self, spec: OpSpec) -> bool:
         return spec.domain in self._custom_domains or schemas.is_known(spec)
 
     def execute(self, node: Node) -> Any:
-        spec, draft = node.spec, self._draft
-        inputs: list[Value | None] = []
-        convert_scalars(node, self)
-        for arg, entry in zip(spec.inputs, node.inputs):
-            for value in (entry or ()) if arg.is_list else (entry,):
-                inputs.append(None if value is None else self._operand(value, spec))
-        if spec.name == "Pow":
-            self._keep_fractions(node, inputs)
-        functions = {k: value for k, value in node.attrs.items() if callable(value)}
-        bodies = self._trace(functions, node) if functions else {}
-        if bodies and conventions.needs_scalar_condition(node, inputs):
-            with self:
-                inputs[1] = NodeBuilder(SQUEEZE).Input(inputs[1]).Finalize()
-        if any(arg.variadic for arg in spec.outputs):
-            conventions.fix_output_count(node, bodies)
-        name = draft.node_names.claim(node.name or spec.name)
-        step = Step(spec, name, inputs, attributes_of(node, bodies), bodies)
-        if step.attributes and any(subgraphs.graphs_in(step.attributes)):
-            step.captured = draft.capture(step.attributes, f"{spec.function}()")
-        results = self._make_outputs(node, step)
-        if any(value.dtype == ANY for value in step.outputs):
-            inference.settle_dtypes(step)
-        draft.body.steps.append(step)
-        return tuple(results) if len(results) > 1 else next(iter(results), None)
-
-    def _keep_fractions(self, node: Node, inputs: list[Any]) -> None:
-        # `preferred_dtype` cannot see an exponent that is itself a Python number.
-        if conventions.would_truncate(node.spec, inputs):
-            base, exponent = inputs
-            inputs[0] = self._draft.constant(base._constant, exponent.dtype)
-            node.attrs[node.spec.inputs[0].type] = exponent.dtype
-
-    def _make_outputs(self, node: Node, step: Step) -> list[Any]:
-        draft = self._draft
-
-        def make(dtype: str) -> Value:
-            value = draft.awaited
-            if value is None:
-                value = Value(draft.body, "", dtype)
-            step.outputs.append(draft.add(value, f"{step.name}_{len(step.outputs)}"))
-            return value
-
-        results = [
-            (
-                [make(dtype) for dtype in dtypes]
-                if isinstance(dtypes, list)
-                else make(dtypes)
-            )
-            for dtypes in node.output_dtypes()
-        ]
-        for arg, result in zip(node.spec.outputs, results):
-            if (
-                arg.optional
-                and isinstance(result, Value)
-                and not conventions.needs_output(node, arg)
-            ):
-                step.optional += (result,)
-        return results
-
-    def _trace(self, functions: Mapping[str, Any], node: Node) -> dict[str, Body]:
-        """Calls every function first, as one's results give dtypes to another's."""
-        draft = self._draft
-        bodies = {attr: Body(draft.body) for attr in functions}
-        results = {}
-        for attr, body in bodies.items():
-            for stated in subgraphs.input_types(node):
-                value = Value(body, "", protos.dtype_of_type(stated), stated)
-                body.inputs.append(draft.add(value, f"{attr}_input"))
-            with draft.inside(body), self:
-                result = functions[attr](*body.inputs)
-            if result is None:
-                raise TypeError(
-                    f"{node.spec.function}(): {attr} must return its outputs"
-                )
-            results[attr] = [*result] if isinstance(result, (list, tuple)) else [result]
-        for attr, body in bodies.items():
-            with draft.inside(body):
-                for index, result in enumerate(results[attr]):
-                    if not isinstance(result, (Value, onnx.TensorProto)):
-                        result = subgraphs.constant_result(node, attr, index, results)
-                    body.outputs.append(self._operand(result, node.spec))
-        return bodies
-
-    def _operand(self, value: Any, spec: OpSpec) -> Value:
-        if type(value) is Value and value._body is self._draft.body:
-            return value
-        if not isinstance(value, Value):
-            return self._draft.constant(value)
-        if value._constant is not None and value._stated is None:
-            # A nameless constant, which a tape brings from the model it was made for.
-            return self._draft.constant(value._constant)
-        return self._use(value, f"{spec.function}()")
-
-    def _use(self, value: object, context: str) -> Value:
-        if comparisons.is_pending(value):
-            with self:
-                comparisons.make(value, self._draft)
-        return self._draft.visible(value, context)
+        if node.spec is not inlining.INLINE:
+            return calls.add(node, self._draft)
+        inputs = zip(node.attrs["names"], calls.inputs_of(node, self._draft))
+        return inlining.add(node.attrs["model"], dict(inputs), self._draft)

@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable
-from typing import NamedTuple
-
-import onnx
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 from ...runtime import OpSpec
-from ...runtime.toolkit import dtype_name
+from ...runtime.toolkit import ANY
+from . import choices, schemas
+from .nodes import FloatingSpec
 from .schemas import OLDEST_OPSET, domain_of, standard_schema, version_of
+from .structure import Step
 
-_FIRST_USABLE = {"Equal": 7}  # which did not broadcast before
+# Before these, ops did not broadcast or took no negative axes and indices.
+_FIRST_USABLE = {"Gather": 11, "Slice": 11}
+_FIRST_TO_BROADCAST = 7
+
+
+class Clash(ValueError):
+    """No version suits `spec` and the rest."""
+
+    def __init__(self, spec: OpSpec, message: str) -> None:
+        super().__init__(message)
+        self.spec = spec
 
 
 class Need(NamedTuple):
@@ -20,47 +31,113 @@ class Need(NamedTuple):
 
     version: int
     reason: str
+    domain: str = ""
+
+
+class InlinedSpec(OpSpec):
+    """An op of an inlined model, which ONNX may convert to another opset."""
+
+    opsets: tuple[tuple[str, int], ...]
 
 
 @functools.cache
-def need_of(op: str, dtype: str) -> Need:
-    """For a node that gen-ops adds, whose op means the same in every opset."""
-    for version in range(_FIRST_USABLE.get(op, 1), onnx.defs.onnx_opset_version() + 1):
-        schema = standard_schema(op, "", version)
-        if schema and dtype in map(dtype_name, schema.inputs[0].types):
-            return Need(version, f"{op} of {dtype}")
-    return Need(1, op)  # the checker has the last word
+def inlined_spec(
+    op: str, domain: str, opsets: tuple[tuple[str, int], ...]
+) -> InlinedSpec:
+    domain = schemas.plain_domain(domain)
+    if domain not in dict(opsets):
+        raise ValueError(
+            f"inline(): the model uses {op} of {domain!r}, and has no opset for it"
+        )
+    spec = InlinedSpec(op, domain=domain, version=dict(opsets)[domain])
+    spec.opsets = opsets
+    return spec
 
 
-def opsets_for(specs: Iterable[OpSpec], added: Need | None = None) -> dict[str, int]:
+def need_of_step(step: Step) -> Need:
+    """For a floating op: the first version that takes its dtypes and attrs."""
+    inputs = tuple([ANY if value is None else value.dtype for value in step.inputs])
+    need = need_of(step.spec, inputs, tuple([value.dtype for value in step.outputs]))
+    for attribute in step.attributes:
+        if attribute.s:
+            version = choices.first_version_with(step.spec, attribute.name, attribute.s)
+            need = need._replace(version=max(need.version, version))
+    return need
+
+
+@functools.cache
+def need_of(
+    spec: FloatingSpec, inputs: tuple[str, ...], outputs: tuple[str, ...]
+) -> Need:
+    domain = domain_of(spec)
+    least = 1 if domain else _FIRST_USABLE.get(spec.name, _FIRST_TO_BROADCAST)
+    for schema in spec.fitting:
+        if _takes(schema, schema.inputs, inputs) and _takes(
+            schema, schema.outputs, outputs
+        ):
+            reason = " of ".join([spec.name, *inputs[:1]])
+            return Need(max(schema.since_version, least), reason, domain)
+    return Need(1, spec.name, domain)  # the checker has the last word
+
+
+def _takes(schema: Any, formals: Sequence[Any], dtypes: Sequence[str]) -> bool:
+    return all(
+        dtype in (ANY, *schemas.dtypes_of(schema, formals[min(at, len(formals) - 1)]))
+        for at, dtype in enumerate(dtypes)
+    )
+
+
+def opsets_for(specs: Iterable[OpSpec], needs: Iterable[Need]) -> dict[str, int]:
     """Per domain, the lowest version that gives each op the meaning it was called with.
 
-    `added` is what the nodes that gen-ops adds need of the default domain.
+    `needs` are those of the floating ops, which are not among `specs`.
     """
-    domains: dict[str, list[OpSpec]] = {"": []} if added else {}
+    domains: dict[str, tuple[list[OpSpec], list[Need]]] = {}
     for spec in specs:
-        domains.setdefault(domain_of(spec), []).append(spec)
+        domains.setdefault(domain_of(spec), ([], []))[0].append(spec)
+    for need in needs:
+        domains.setdefault(need.domain, ([], []))[1].append(need)
     return {
-        domain: _version(domains[domain], None if domain else added)
-        for domain in sorted(domains)
+        domain: _with_inlined(domain, *domains[domain]) for domain in sorted(domains)
     }
+
+
+def _with_inlined(domain: str, specs: list[OpSpec], needs: list[Need]) -> int:
+    """ONNX converts ops of the default domain only, and more surely up than down."""
+    inlined = [spec for spec in specs if isinstance(spec, InlinedSpec) and not domain]
+    called = [spec for spec in specs if domain or not isinstance(spec, InlinedSpec)]
+    if not called:
+        own = [version_of(spec) for spec in inlined] or [1 if domain else OLDEST_OPSET]
+        return max(*own, *(need.version for need in needs), 1)
+    version = _version(called, max(needs, default=None))
+    newest = max([version, *filter(None, map(_defined_in, inlined))])
+    return version if any(has_changed(spec, newest) for spec in called) else newest
+
+
+def _defined_in(spec: OpSpec, version: int | None = None) -> int | None:
+    schema = standard_schema(spec.name, domain_of(spec), version or version_of(spec))
+    return schema.since_version if schema else None
+
+
+def has_changed(spec: OpSpec, version: int) -> bool:
+    """Whether that version of its domain defines the op otherwise."""
+    return _defined_in(spec, version) != _defined_in(spec)
 
 
 def _version(specs: list[OpSpec], added: Need | None) -> int:
     needs = [Need(version_of(spec), f"{spec.function}()") for spec in specs]
-    needs = needs or [Need(OLDEST_OPSET, "the model")]
     need = max([*needs, added] if added else needs)
     dropped = {spec: version for spec in specs if (version := _dropped_in(spec))}
     if dropped:
         return _version_before(dropped, specs)
     for spec in specs:
-        schema = standard_schema(spec.name, domain_of(spec), need.version)
-        if schema is not None and schema.since_version > version_of(spec):
+        if (changed := _defined_in(spec, need.version) or 0) > version_of(spec):
             cure = "import both from one opset"
-            raise ValueError(
+            raise Clash(
+                spec,
                 f"{spec.function}() is {spec.name} of opset {version_of(spec)}, which "
-                f"changed in {schema.since_version}, but {need.reason} needs opset "
-                f"{need.version}; {'import that opset' if need is added else cure}"
+                f"changed in {changed}, but {need.reason} needs opset "
+                f"{need.version}; {'import that opset' if need is added else cure}",
             )
     return need.version
 
@@ -76,16 +153,17 @@ def _version_before(dropped: dict[OpSpec, int], specs: list[OpSpec]) -> int:
     domain, version = domain_of(first), dropped[first] - 1
     problem = f"{first.function}(): ONNX dropped {first.name} in opset {version + 1}"
     if not domain:  # whose version the user chose
-        raise ValueError(
-            f"{problem}; use its successor, or import an opset that has it"
+        raise Clash(
+            first, f"{problem}; use its successor, or import an opset that has it"
         )
     for spec in specs:
         own = standard_schema(spec.name, domain, version_of(spec))
         then = standard_schema(spec.name, domain, version)
         is_same = own and then and then.since_version == own.since_version
         if own and not is_same and spec not in dropped:
-            raise ValueError(
+            raise Clash(
+                spec,
                 f"{problem} of {domain}, but {spec.function}() needs opset "
-                f"{version_of(spec)}"
+                f"{version_of(spec)}",
             )
     return version

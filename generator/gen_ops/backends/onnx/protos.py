@@ -15,6 +15,7 @@ from ...runtime.toolkit import ANY, DTypeLike, dtype_name, fits
 from ..arrays import to_array
 
 Shape = Sequence[SupportsIndex | str | None] | None
+Size = int | str | None
 
 DTYPES = {
     number: name
@@ -35,7 +36,7 @@ ATTRIBUTE_TYPES = {
 """The attr kinds that ONNX has. It stores the others as ints."""
 
 
-def _number(dtype: str) -> int:
+def number_of(dtype: str) -> int:
     if dtype not in NUMBERS:
         raise TypeError(f"ONNX has no dtype {dtype}")
     return NUMBERS[dtype]
@@ -65,7 +66,7 @@ def element_of(dtype: str) -> str:
     return dtype[4:-1] if dtype.startswith("seq(") else dtype
 
 
-def _size(size: SupportsIndex | str | None) -> int | str | None:
+def _size(size: SupportsIndex | str | None) -> Size:
     if size is None or isinstance(size, str):
         return size
     if not isinstance(size, SupportsIndex) or operator.index(size) < -1:
@@ -82,14 +83,14 @@ def type_proto(dtype: str, shape: Shape = None) -> TypeProto:
         return helper.make_optional_type_proto(type_proto(inside, shape))
     if container == "map":
         key, _, value = inside.partition(", ")
-        return helper.make_map_type_proto(_number(key), type_proto(value, shape))
+        return helper.make_map_type_proto(number_of(key), type_proto(value, shape))
     sizes = None if shape is None else [_size(size) for size in shape]
     if container == "sparse_tensor":
-        return helper.make_sparse_tensor_type_proto(_number(inside), sizes)
+        return helper.make_sparse_tensor_type_proto(number_of(inside), sizes)
     return (
         TypeProto()
         if dtype == ANY
-        else helper.make_tensor_type_proto(_number(dtype), sizes)
+        else helper.make_tensor_type_proto(number_of(dtype), sizes)
     )
 
 
@@ -109,6 +110,29 @@ def dtype_of_type(proto: TypeProto) -> str:
     return dtype_name(name) or ANY
 
 
+def shape_of_type(proto: TypeProto) -> tuple[Size, ...] | None:
+    """That of the tensors, however deep they lie."""
+    kind = proto.WhichOneof("value")
+    if kind in ("sequence_type", "optional_type"):
+        return shape_of_type(getattr(proto, kind).elem_type)
+    if kind == "map_type":
+        return shape_of_type(proto.map_type.value_type)
+    is_sparse = kind == "sparse_tensor_type"
+    tensor = proto.sparse_tensor_type if is_sparse else proto.tensor_type
+    if not tensor.HasField("shape"):
+        return None
+    return tuple(
+        [
+            (
+                d.dim_value
+                if d.HasField("dim_value") and d.dim_value >= 0
+                else d.dim_param or None
+            )
+            for d in tensor.shape.dim
+        ]
+    )
+
+
 def tensor_proto(value: Any, dtype: str = ANY) -> TensorProto:
     if isinstance(value, TensorProto):
         if dtype in (ANY, DTYPES.get(value.data_type)):
@@ -119,7 +143,7 @@ def tensor_proto(value: Any, dtype: str = ANY) -> TensorProto:
 
 def _item(value: Any, kind: str) -> Any:
     if kind == "type":
-        return _number(value)
+        return number_of(value)
     if kind == "float" and not fits(value, "float32"):
         raise ValueError("ONNX stores floats in 32 bits")
     if kind == "tensor":

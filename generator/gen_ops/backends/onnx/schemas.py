@@ -10,13 +10,21 @@ from typing import Any
 import onnx
 
 from ...runtime import OpSpec
+from ...runtime.toolkit import dtype_name
 
 OLDEST_OPSET = 13
 """No model goes below this unasked: runtimes have dropped many older kernels."""
 
+DTYPE_ATTRS = ("to", "dtype", "output_dtype", "output_datatype")
+"""Schemas call these ints, but each is a dtype: that of the op's output."""
+
+
+def plain_domain(domain: str) -> str:
+    return "" if domain == "ai.onnx" else domain
+
 
 def domain_of(spec: OpSpec) -> str:
-    return "" if spec.domain == "ai.onnx" else spec.domain
+    return plain_domain(spec.domain)
 
 
 def key_of(spec: OpSpec) -> str:
@@ -48,6 +56,42 @@ def _onnxruntime_history() -> dict[tuple[str, str], list[Any]]:
         for schema in sorted(onnxruntime_schemas(), key=lambda s: s.since_version):
             history.setdefault((schema.name, schema.domain), []).append(schema)
     return history
+
+
+def standard_names() -> list[str]:
+    return [schema.name for schema in onnx.defs.get_all_schemas() if not schema.domain]
+
+
+def history_of(name: str, domain: str) -> list[Any]:
+    """Every version of an op, oldest first: onnx's, or else onnxruntime's."""
+    history: list[Any] = []
+    version = None
+    while schema := standard_schema(name, domain, version):
+        history.insert(0, schema)
+        version = schema.since_version - 1
+    return history or _onnxruntime_history().get((name, domain), [])
+
+
+def _field(formal: Any, in_onnx: str, in_onnxruntime: str) -> Any:
+    return getattr(formal, in_onnx if hasattr(formal, in_onnx) else in_onnxruntime)
+
+
+def type_parameter(formal: Any) -> tuple[str, bool]:
+    """An input's or output's, and whether it is a list whose dtypes may differ."""
+    is_variadic = formal.option.name == "Variadic"
+    is_mixed = is_variadic and not _field(formal, "is_homogeneous", "isHomogeneous")
+    return _field(formal, "type_str", "typeStr"), is_mixed
+
+
+def written_types(schema: Any, formal: Any) -> list[str]:
+    """The types that an input or output may have, as the schema spells them."""
+    parameter, _ = type_parameter(formal)
+    found = (c for c in schema.type_constraints if c.type_param_str == parameter)
+    return next((list(c.allowed_type_strs) for c in found), [parameter])
+
+
+def dtypes_of(schema: Any, formal: Any) -> tuple[str, ...]:
+    return tuple(sorted(filter(None, map(dtype_name, written_types(schema, formal)))))
 
 
 def is_standard(spec: OpSpec) -> bool:

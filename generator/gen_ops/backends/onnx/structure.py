@@ -3,24 +3,39 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 import onnx
 
-from ...runtime import OpSpec, TensorValue
+from ...runtime import OpSpec
+from . import places
+from .constants import Constant
+from .indexing import Indexing
+from .operators import Operators, is_operand
+from .protos import Size
 
-_DATA = (int, float, complex, str, bytes, list, tuple, range, TensorValue)
+if TYPE_CHECKING:
+    from .draft import Draft
 
 
-class Value:
+class Value(Operators, Indexing):
     """A tensor, sequence or optional in a `Model`. Its `dtype` is `any` until known."""
 
-    __slots__ = ("_body", "_constant", "_is_literal", "_stated", "dtype", "name")
+    __slots__ = (
+        "_body",
+        "_constant",
+        "_is_computed",
+        "_is_literal",
+        "_position",
+        "_stated",
+        "dtype",
+        "name",
+    )
 
     __hash__ = object.__hash__
-    __array_ufunc__ = None  # so that NumPy leaves `array == value` to the value
 
     def __init__(
         self,
@@ -28,7 +43,7 @@ class Value:
         name: str,
         dtype: str,
         stated: onnx.TypeProto | None = None,
-        constant: onnx.TensorProto | None = None,
+        constant: Constant | None = None,
     ) -> None:
         self.name = name
         self.dtype = dtype
@@ -36,20 +51,25 @@ class Value:
         self._stated = stated
         self._constant = constant
         self._is_literal = False
+        self._is_computed = False
+        self._position = len(body.draft.steps)
+        """Of the first step that may give or take it."""
+
+    @property
+    def shape(self) -> tuple[Size, ...] | None:
+        """Ints, symbols, and None for an unknown size. None if the rank is unknown."""
+        return self._body.draft.shape_of(self)
 
     def __eq__(self, other: object) -> Value:  # type: ignore[override]
-        return self._compare(other, is_negated=False)
+        return Comparison(self, other, False) if is_operand(other) else NotImplemented
 
     def __ne__(self, other: object) -> Value:  # type: ignore[override]
-        return self._compare(other, is_negated=True)
+        return Comparison(self, other, True) if is_operand(other) else NotImplemented
 
-    def _compare(self, other: object, is_negated: bool) -> Value:
-        if isinstance(other, (*_DATA, onnx.TensorProto)) or hasattr(other, "__array__"):
-            return Comparison(self, other, is_negated)
-        return NotImplemented  # type: ignore[no-any-return]
+    if not TYPE_CHECKING:  # or `array + value` would pass for an array
 
-    def __array__(self, *args: object, **kwargs: object) -> NoReturn:
-        raise TypeError(f"{self.name!r} is a model's value and holds no data")
+        def __array__(self, *args: object, **kwargs: object) -> NoReturn:
+            raise TypeError(f"{self.name!r} is a model's value and holds no data")
 
     def __bool__(self) -> bool:
         raise TypeError(
@@ -67,16 +87,21 @@ class Comparison(Value):
     truth must be whether the operands are one object.
     """
 
-    __slots__ = ("_is_negated", "_is_true", "_operands")
+    __slots__ = ("_is_negated", "_is_true", "_operands", "_place", "_prefix")
 
     def __init__(self, left: Value, right: Any, is_negated: bool) -> None:
-        # The outermost graph that sees both, so that one node serves every use.
-        is_inner = isinstance(right, Value) and right._body.sees(left._body)
-        body = right._body if is_inner else left._body
+        # The outermost graph that sees all, so that one node serves every use.
+        body = left._body
+        for item in right if isinstance(right, (list, tuple)) else [right]:
+            if isinstance(item, Value) and item._body.sees(body):
+                body = item._body
         super().__init__(body, "!=" if is_negated else "==", "bool")
+        frame = places.user_frame()
         self._operands: tuple[Value, Any] | None = left, _snapshot(right)
         self._is_negated = is_negated
         self._is_true = (left is right) != is_negated
+        self._place = frame.f_code.co_filename, frame.f_lineno
+        self._prefix = body.draft.prefix
 
     def __bool__(self) -> bool:
         return self._is_true
@@ -89,13 +114,18 @@ class Comparison(Value):
 def _snapshot(data: Any) -> Any:
     if isinstance(data, (list, tuple)):
         return [_snapshot(item) for item in data]
-    return copy.copy(data) if isinstance(data, (np.ndarray, onnx.TensorProto)) else data
+    if isinstance(data, np.ndarray):
+        return data.copy() if data.flags.writeable else data
+    if hasattr(data, "clone"):  # PyTorch's
+        return data.clone()
+    return copy.copy(data) if isinstance(data, onnx.TensorProto) else data
 
 
 @dataclass(eq=False, slots=True)
 class Body:
     """The model's graph, or a subgraph."""
 
+    draft: Draft
     parent: Body | None = None
     inputs: list[Value] = field(default_factory=list)
     constants: list[Value] = field(default_factory=list)
@@ -115,10 +145,12 @@ class Step:
 
     spec: OpSpec
     name: str
-    inputs: list[Value | None]
-    attributes: list[onnx.AttributeProto]
-    bodies: dict[str, Body]
-    outputs: list[Value] = field(default_factory=list)
+    inputs: Sequence[Value | None]
+    attributes: Sequence[onnx.AttributeProto]
+    bodies: Mapping[str, Body]
+    file: str
+    line: int
+    outputs: tuple[Value, ...] = ()
     optional: tuple[Value, ...] = ()
     captured: dict[str, Value] | None = None
     """The outer values that its ready-made subgraphs read, by the names that they use."""
@@ -127,3 +159,12 @@ class Step:
     def operands(self) -> list[Value]:
         values = [value for value in self.inputs if value is not None]
         return [*values, *self.captured.values()] if self.captured else values
+
+    @property
+    def place(self) -> str:
+        """The call in the user's program, as an error begins."""
+        return f"{self.file}:{self.line}"
+
+    def attr(self, name: str, default: Any = None) -> Any:
+        found = (a for a in self.attributes if a.name == name)
+        return next(map(onnx.helper.get_attribute_value, found), default)

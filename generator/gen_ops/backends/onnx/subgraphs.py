@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, MutableSequence, Sequence
+from collections.abc import (
+    Callable,
+    Iterable,
+    Iterator,
+    Mapping,
+    MutableSequence,
+    Sequence,
+)
 from typing import Any
 
 import onnx
@@ -93,6 +100,33 @@ def rename_outer(
 ) -> None:
     for names, at in _outer_reads(attributes):
         names[at] = new.get(names[at], names[at])
+
+
+def rename_all(graph: onnx.GraphProto, rename: Callable[[str], str]) -> None:
+    """Changes every value's name, however deep it lies."""
+    for info in infos_of(graph):
+        info.name = rename(info.name)
+    for tensor in (*graph.initializer, *(s.values for s in graph.sparse_initializer)):
+        tensor.name = rename(tensor.name)
+    for node in graph.node:
+        for names in (node.input, node.output):
+            names[:] = [name and rename(name) for name in names]
+        for inner in graphs_in(node.attribute):
+            rename_all(inner, rename)
+
+
+def drop_symbols(attributes: Iterable[onnx.AttributeProto]) -> None:
+    """Makes the symbolic sizes in subgraphs unknown."""
+    for graph in graphs_in(attributes):
+        for info in infos_of(graph):
+            for dim in info.type.tensor_type.shape.dim:
+                dim.ClearField("dim_param")
+        for node in graph.node:
+            drop_symbols(node.attribute)
+
+
+def infos_of(graph: onnx.GraphProto) -> list[onnx.ValueInfoProto]:
+    return [*graph.input, *graph.value_info, *graph.output]
 
 
 def _outer_reads(

@@ -10,6 +10,7 @@ from typing import Any
 import onnx
 
 from ...backends.onnx.protos import ATTRIBUTE_TYPES, DTYPES
+from ...backends.onnx.schemas import DTYPE_ATTRS, type_parameter, written_types
 from ...model import (
     KINDS,
     AnyDType,
@@ -36,8 +37,6 @@ _ATTR_TYPES = {
     for plural in ("", "S")
 }
 _TYPE = KINDS["type"]
-# Schemas call these ints, but each is a dtype: that of the op's output.
-_DTYPE_ATTRS = ("to", "dtype", "output_dtype", "output_datatype")
 _FIRST_SENTENCE = re.compile(r"(.+?(?<!e\.g)(?<!i\.e)\.)(?:\s+(?=[A-Z])|$)", re.DOTALL)
 
 
@@ -49,7 +48,7 @@ def convert(schema: Any, version: int) -> Op:
     attrs = [_attr(schema.attributes[name]) for name in names]
     outputs = [types.output(formal) for formal in schema.outputs]
     for index, attr in enumerate(attrs):
-        if attr.name in _DTYPE_ATTRS and attr.type is KINDS["int"] and schema.outputs:
+        if attr.name in DTYPE_ATTRS and attr.type is KINDS["int"] and schema.outputs:
             attrs[index] = _as_dtype(attr)
             if (
                 len(outputs) == 1
@@ -91,24 +90,17 @@ def _split_doc(doc: str) -> tuple[str, str]:
     return " ".join(summary.split()), tidy(after + gap + rest)
 
 
-def _field(formal: Any, in_onnx: str, in_onnxruntime: str) -> Any:
-    return getattr(formal, in_onnx if hasattr(formal, in_onnx) else in_onnxruntime)
-
-
 class _Types:
     """Makes a type attr of each type parameter that an input determines."""
 
     def __init__(self, schema: Any) -> None:
-        self._constraints = {
-            c.type_param_str: c.allowed_type_strs for c in schema.type_constraints
-        }
+        self._schema = schema
         self._taken = set(schema.attributes)
         self.attrs: dict[tuple[str, bool], Attr] = {}
 
     def allowed(self, formal: Any) -> tuple[str, ...]:
-        parameter = _field(formal, "type_str", "typeStr")
         names = []
-        for written in self._constraints.get(parameter, [parameter]):
+        for written in written_types(self._schema, formal):
             name = parse_dtype(written)
             if name is None:
                 raise Unsupported(
@@ -124,13 +116,8 @@ class _Types:
             )
         )
 
-    def _parameter(self, formal: Any) -> tuple[str, bool]:
-        is_variadic = formal.option.name == "Variadic"
-        is_mixed = is_variadic and not _field(formal, "is_homogeneous", "isHomogeneous")
-        return _field(formal, "type_str", "typeStr"), is_mixed
-
     def input(self, formal: Any) -> Arg:
-        allowed, (parameter, is_mixed) = self.allowed(formal), self._parameter(formal)
+        allowed, (parameter, is_mixed) = self.allowed(formal), type_parameter(formal)
         if len(allowed) == 1:
             return _arg(formal, DType(allowed[0]))
         if (parameter, is_mixed) not in self.attrs:
@@ -144,7 +131,7 @@ class _Types:
         return replace(arg, variadic=False) if is_mixed else arg
 
     def output(self, formal: Any) -> Arg:
-        allowed, (parameter, is_mixed) = self.allowed(formal), self._parameter(formal)
+        allowed, (parameter, is_mixed) = self.allowed(formal), type_parameter(formal)
         if len(allowed) == 1:
             return _arg(formal, DType(allowed[0]))
         attr = None if is_mixed else self.attrs.get((parameter, False))

@@ -1,0 +1,62 @@
+"""Vectors made of values and numbers: `[n, -1, 64]`, or one int where ONNX wants several."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+from ...runtime.toolkit import ANY, dtype_family, suggested_dtype
+from .draft import Draft
+from .nodes import add
+from .structure import Value
+
+
+def holds_values(data: object) -> bool:
+    if isinstance(data, (list, tuple)):
+        return any(isinstance(item, Value) or holds_values(item) for item in data)
+    return False
+
+
+def joined(items: Sequence[Any], dtype: str, draft: Draft) -> Value:
+    """One vector of the items. A vector of ints among them gives all its own."""
+    if any(isinstance(item, (list, tuple)) for item in items):
+        raise TypeError("a list with values in it must be flat; use the Concat op")
+    if dtype == ANY:
+        dtype = suggested_dtype(items)
+    lengths = [item.shape if isinstance(item, Value) else () for item in items]
+    if all(lengths) and set(lengths) != {(1,)}:
+        # NumPy would stack them.
+        raise TypeError("a list of tensors is not one tensor; use the Concat op")
+    parts: list[Value] = []
+    with draft.active():
+        for is_value, run in itertools.groupby(items, lambda i: isinstance(i, Value)):
+            if is_value:
+                parts += [_part(value, dtype) for value in run]
+            else:
+                parts.append(draft.constant(list(run), dtype))
+        return add("Concat", *parts, axis=0) if len(parts) > 1 else parts[0]
+
+
+def _part(value: Value, dtype: str) -> Value:
+    if value.dtype not in (dtype, ANY):
+        raise TypeError(f"{value.name!r} is {value.dtype}; cast it first")
+    shape = value.shape
+    if shape is None:
+        return add("Reshape", value, [1])
+    if not shape:
+        return add("Unsqueeze", value, [0])
+    if len(shape) > 1 or dtype_family(dtype) != "int":
+        raise TypeError(f"{value.name!r} has the shape {shape}, and is not one number")
+    return value
+
+
+def as_vector(value: Value, draft: Draft) -> Value:
+    """A scalar as a vector of one; anything else as it is."""
+    if value._constant is not None and value._stated is None:
+        is_scalar = not value._constant.shape
+        return draft.constant(value._constant.array()[None]) if is_scalar else value
+    if draft.shapes.fact_of(value).shape != ():
+        return value
+    with draft.backend:
+        return add("Reshape", value, [1])
