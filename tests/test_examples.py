@@ -12,6 +12,7 @@ ENDINGS = {
     "fused_op.py": "[ 4. 16.]\n['Sub', 'Mul']\n[4. 8.]\n",
     "draw_graph.py": " -> n3;\n}\n",
     "onnx_transformer": "onnxruntime agrees with NumPy on (2, 5, 16)\n",
+    "onnx_llm": "onnxruntime and transformers agree on 40 tokens\n",
     "onnx_custom_domain": "['ScaledTanh'] [0. 2.]\n['Tanh', 'Mul'] [0. 2.]\n",
     "array_api": "Tensor(8.0)\nTensor([2.0, -1.0, -1.5])\nTensor([1, 2])\n",
     "own_backend": "Interval(low=-4.0, high=-2.0)\n",

@@ -19,6 +19,7 @@ __all__ = ["DTypeLike", "Model", "Tensor", "TensorLike", "Value", "backend"]
 
 DTypeLike: TypeAlias = toolkit.DTypeLike | int
 Tensor: TypeAlias = Value
-TensorLike: TypeAlias = Value | onnx.TensorProto | ArrayLike | Sequence[Value | float]
+# To mypy, a list of values and ints is a list of objects.
+TensorLike: TypeAlias = Value | onnx.TensorProto | ArrayLike | Sequence[object]
 
 backend = NoModel()

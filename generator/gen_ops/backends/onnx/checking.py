@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import onnx
 from onnx import checker
 
 from ...runtime.toolkit import ANY
-from . import facts, foreign, inference, places, schemas
+from . import facts, foreign, inference, places, schemas, subgraphs
 from .draft import Draft
 from .export import Export
 from .inference import lacks_rank
@@ -34,7 +34,7 @@ def complete(
             inference.infer(foreign.standard_part(model, export.types()))
         inferred = inference.infer(model)
     except inference.ERRORS as error:
-        raise _located(error, draft) from None
+        raise _located(error, model, draft) from None
     has_sizes = any(spec.name in ("Shape", "Size", "Reshape") for spec in export.specs)
     symbols = _symbols(model.graph)
     for info, value in zip(inferred.graph.output, outputs.values()):
@@ -54,7 +54,7 @@ def complete(
         with foreign.out_of_the_default_domain(inferred, additions):
             unranked = _check(inferred)
     except inference.ERRORS as error:
-        raise _located(error, draft) from None
+        raise _located(error, model, draft) from None
     for info in unranked:
         output, origin = outputs.get(info.name), ""
         if output is not None and output._is_computed:
@@ -100,7 +100,7 @@ def _check(model: onnx.ModelProto) -> list[onnx.ValueInfoProto]:
     return unranked
 
 
-def _located(error: Exception, draft: Draft) -> ValueError:
+def _located(error: Exception, model: onnx.ModelProto, draft: Draft) -> ValueError:
     # The errors after the first are mostly its consequences.
     text = re.split(r"\n(?=\(op_type:)", str(error).strip())[0].strip()
     positions, named = {step.name: at for at, step in enumerate(draft.steps)}, []
@@ -108,8 +108,27 @@ def _located(error: Exception, draft: Draft) -> ValueError:
         ends = _AFTER_A_NAME.finditer(text, before.end())
         names = [text[before.end() : end.start()] for end in ends]
         named += [positions[name] for name in names if name in positions][-1:]
+    if isinstance(error, checker.ValidationError):  # which names only the outermost
+        named += [
+            positions[name] for name in _invalid_nodes(model) if name in positions
+        ][:1]
     if not named:
         return ValueError(f"the model is not valid: {text}")
     step = draft.steps[min(named)]  # a subgraph's nodes come before the one that has it
     inputs = list(map(draft.shapes.fact_of, step.operands))
     return ValueError(describe_mistake(step, inputs, text))
+
+
+def _invalid_nodes(model: onnx.ModelProto) -> Iterator[str]:
+    context = checker.C.CheckerContext()
+    context.ir_version = model.ir_version
+    context.opset_imports = {
+        entry.domain: entry.version for entry in model.opset_import
+    }
+    for node in subgraphs.nodes_in([model.graph]):
+        is_standard = schemas.standard_schema(node.op_type, node.domain, None)
+        if is_standard and not any(subgraphs.graphs_in(node.attribute)):
+            try:
+                checker.check_node(node, context)
+            except checker.ValidationError:
+                yield node.name

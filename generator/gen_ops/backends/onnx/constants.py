@@ -81,7 +81,7 @@ class Constant:
 
     def _unconverted(self) -> NDArray[Any]:
         if isinstance(self._source, TensorProto):
-            return numpy_helper.to_array(self._source)
+            return numpy_helper.to_array(self._source, base_dir="")
         return self._source
 
     def _stored(self, array: NDArray[Any]) -> NDArray[Any]:
@@ -156,7 +156,7 @@ class Constants:
         is_external = tensor.data_location == TensorProto.EXTERNAL
         if dtype in (ANY, own) and (is_external or own == "string"):
             return Constant(TensorProto.FromString(tensor.SerializeToString()), own)
-        return self.make(numpy_helper.to_array(tensor), dtype)
+        return self.make(numpy_helper.to_array(tensor, base_dir=""), dtype)
 
     def _unchanging(self, array: NDArray[Any], given: Any) -> NDArray[Any]:
         if not array.flags.writeable:

@@ -1,48 +1,75 @@
-"""Rewrites inlined nodes whose ops mean something else in the model's opset."""
+"""Brings nodes up to the model's opset, where an inlined model has made it differ."""
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Mapping
 
 import onnx
 from onnx import helper, version_converter
 
-from . import facts, subgraphs
+from . import facts, schemas, subgraphs
 from .facts import Fact
-from .opsets import InlinedSpec
+from .nodes import FloatingSpec
 from .protos import type_proto
 from .structure import Step, Value
+
+_Describe = Callable[[Value], tuple[str, Fact]]
+"""Gives a value's name in the model, and what is known of it."""
 
 
 def convert(
     graph: onnx.GraphProto,
     steps: Mapping[str, Step],
-    version: int,
-    describe: Callable[[Value], tuple[str, Fact]],
+    versions: Mapping[str, int],
+    describe: _Describe,
 ) -> None:
-    """Replaces the nodes of `steps`. `describe` gives a value's name and what is known."""
     nodes: list[onnx.NodeProto] = []
     for node in graph.node:
-        if node.name in steps:
-            new = _converted(node, steps[node.name], version, describe)
+        step = steps.get(node.name)
+        if step and step.bodies:
+            for attribute in node.attribute:
+                if attribute.name in step.bodies:
+                    convert(attribute.g, steps, versions, describe)
+        elif step and _is_outdated(node, step, versions[""]):
+            new = _converted(node, step, versions, describe)
             nodes += new.node
             graph.initializer.extend(new.initializer)
-        else:
-            for inner in subgraphs.graphs_in(node.attribute):
-                convert(inner, steps, version, describe)
-            nodes.append(node)
+            continue
+        nodes.append(node)
     del graph.node[:]
     graph.node.extend(nodes)
 
 
+def _is_outdated(node: onnx.NodeProto, step: Step, version: int) -> bool:
+    if isinstance(step.spec, FloatingSpec) or node.domain:
+        return False
+    nodes = (node, *subgraphs.nodes_in(subgraphs.graphs_in(node.attribute)))
+    own = schemas.version_of(step.spec)
+    return any(
+        _meaning(each.op_type, own) != _meaning(each.op_type, version)
+        for each in nodes
+        if not each.domain
+    )
+
+
+@functools.cache
+def _meaning(op: str, version: int) -> object:
+    """All of a schema but its dtypes, which is all that most versions add."""
+    schema = schemas.standard_schema(op, "", version)
+    return schema and (
+        schema.doc or schema.since_version,
+        schema.deprecated,
+        [(f.name, f.option, f.description) for f in (*schema.inputs, *schema.outputs)],
+        {n: (a.description, a.default_value) for n, a in schema.attributes.items()},
+    )
+
+
 def _converted(
-    node: onnx.NodeProto,
-    step: Step,
-    version: int,
-    describe: Callable[[Value], tuple[str, Fact]],
+    node: onnx.NodeProto, step: Step, versions: Mapping[str, int], describe: _Describe
 ) -> onnx.GraphProto:
-    assert isinstance(step.spec, InlinedSpec)
-    opsets = [helper.make_opsetid(*pair) for pair in step.spec.opsets]
+    own, version = schemas.version_of(step.spec), versions[""]
+    opsets = [helper.make_opsetid(*pair) for pair in {**versions, "": own}.items()]
     model = onnx.ModelProto(ir_version=onnx.IR_VERSION, opset_import=opsets)
     model.graph.node.append(node)
     inputs, outputs = dict(map(describe, step.operands)), dict(
@@ -56,10 +83,9 @@ def _converted(
     try:
         graph = version_converter.convert_version(model, version).graph
     except (RuntimeError, ValueError, version_converter.ConvertError) as error:
-        own = dict(step.spec.opsets)[""]
         raise ValueError(
-            f"{step.place}: the inlined model has opset {own}, and ONNX cannot convert its "
-            f"{node.op_type} to opset {version}; import opset {own}: {error}"
+            f"{step.place}: this {node.op_type} has opset {own}, and ONNX cannot convert "
+            f"it to opset {version}; give the wrappers and inlined models one opset: {error}"
         ) from None
     added = [tensor for tensor in graph.initializer if tensor.name not in inputs]
     graph = onnx.GraphProto(node=graph.node, initializer=added)

@@ -56,7 +56,6 @@ class Export:
         self._steps: dict[Body, list[Step]] = {}
         self._specs: dict[OpSpec, Step] = {}
         self._ready_made: dict[tuple[str, str], OpSpec] = {}
-        self._inlined: dict[Step, list[OpSpec]] = {}
         self._needs: set[Need] = set()
 
     def model(
@@ -66,7 +65,10 @@ class Export:
         self._used.update(body.inputs)
         self._mark(body, list(outputs.values()))
         self._fill(model.graph, name, body, outputs)
-        self._finish(model)
+        versions = self._finish(model)
+        if "" in versions and any(type(spec) is InlinedSpec for spec in self._specs):
+            steps = {s.name: s for steps in self._steps.values() for s in steps}
+            conversion.convert(model.graph, steps, versions, self._describe)
         dtypes = " ".join({value.dtype for value in self._used})
         model.ir_version = max(
             [
@@ -90,7 +92,7 @@ class Export:
         read = self._used.difference(outputs)
         return model, [value for value in read if value._body not in self._steps]
 
-    def _finish(self, model: onnx.ModelProto) -> None:
+    def _finish(self, model: onnx.ModelProto) -> dict[str, int]:
         for name, weight in self.weights.items():
             model.graph.input.add(
                 name=name, type=type_proto(weight.dtype, weight.shape)
@@ -99,18 +101,7 @@ class Export:
         for domain, version in versions.items():
             model.opset_import.add(domain=domain, version=version)
         model.ir_version = _ir_version_for(tuple(versions.items()))
-        changed = {
-            step.name: step
-            for step, specs in self._inlined.items()
-            if any(opsets.has_changed(s, versions[""]) for s in specs if not s.domain)
-        }
-        if changed:
-            conversion.convert(
-                model.graph,
-                changed,
-                versions[""],
-                lambda value: (self._name(value), self._fact_of(value)),
-            )
+        return versions
 
     def _versions(self) -> dict[str, int]:
         specs = self._fixed_specs()
@@ -162,7 +153,6 @@ class Export:
             specs = [
                 opsets.inlined_spec(n.op_type, n.domain, spec.opsets) for n in inner
             ]
-            self._inlined[step] = [spec, *specs]
             self._specs.update(dict.fromkeys(specs, step))
             return
         if type(spec) is FloatingSpec:
@@ -170,6 +160,9 @@ class Export:
         for node in inner:
             ready: OpSpec = OpSpec(node.op_type, domain=node.domain)
             self._ready_made[node.op_type, node.domain] = ready
+
+    def _describe(self, value: Value) -> tuple[str, Fact]:
+        return self._name(value), self._fact_of(value)
 
     def _name(self, value: Value | None) -> str:
         return "" if value is None else self._names.get(value) or value.name

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import operator
 import reprlib
-from collections.abc import Sequence
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
 
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
     from .structure import Value
 
 _Item: TypeAlias = (
-    "SupportsIndex | slice | EllipsisType | Value | NDArray[Any] | Sequence[Any] | None"
+    "SupportsIndex | slice | EllipsisType | Value | NDArray[Any] | list[Any] | range | None"
 )
 _Shape: TypeAlias = tuple[Size, ...] | None
 

@@ -29,7 +29,7 @@ from .constants import Constant
 from .draft import Draft
 from .export import Export
 from .operators import Operand
-from .structure import Value
+from .structure import Comparison, Value
 
 # `Model.node` has parameters of these names, so attrs are given with a `_` after them.
 _TAKEN_NAMES = {f"{name}_": name for name in ("domain", "name", "outputs")}
@@ -201,7 +201,7 @@ class Model(_Onnx):
             return self._draft.constant(value, dtype)
         if dtype not in (ANY, value.dtype):
             raise TypeError(f"it is {value.dtype}")
-        if comparisons.is_pending(value):
+        if isinstance(value, Comparison):
             comparisons.make(value, self._draft)
         return value
 

@@ -17,7 +17,7 @@ from .nodes import add
 if TYPE_CHECKING:
     from .structure import Value
 
-Operand: TypeAlias = "Value | onnx.TensorProto | ArrayLike | Sequence[Value | float]"
+Operand: TypeAlias = "Value | onnx.TensorProto | ArrayLike | Sequence[object]"
 
 _DATA = (int, float, complex, str, bytes, list, tuple, range, TensorValue)
 _Binary: TypeAlias = Callable[["Value", "Value"], "Value"]

@@ -103,25 +103,19 @@ def opsets_for(specs: Iterable[OpSpec], needs: Iterable[Need]) -> dict[str, int]
 
 
 def _with_inlined(domain: str, specs: list[OpSpec], needs: list[Need]) -> int:
-    """ONNX converts ops of the default domain only, and more surely up than down."""
+    """An inlined op may raise the default domain's, as ONNX can convert the others up."""
     inlined = [spec for spec in specs if isinstance(spec, InlinedSpec) and not domain]
     called = [spec for spec in specs if domain or not isinstance(spec, InlinedSpec)]
     if not called:
         own = [version_of(spec) for spec in inlined] or [1 if domain else OLDEST_OPSET]
-        return max(*own, *(need.version for need in needs), 1)
+        return max([*own, *(need.version for need in needs)])
     version = _version(called, max(needs, default=None))
-    newest = max([version, *filter(None, map(_defined_in, inlined))])
-    return version if any(has_changed(spec, newest) for spec in called) else newest
+    return max([version, *(_defined_in(spec, version_of(spec)) for spec in inlined)])
 
 
-def _defined_in(spec: OpSpec, version: int | None = None) -> int | None:
-    schema = standard_schema(spec.name, domain_of(spec), version or version_of(spec))
-    return schema.since_version if schema else None
-
-
-def has_changed(spec: OpSpec, version: int) -> bool:
-    """Whether that version of its domain defines the op otherwise."""
-    return _defined_in(spec, version) != _defined_in(spec)
+def _defined_in(spec: OpSpec, version: int) -> int:
+    schema = standard_schema(spec.name, domain_of(spec), version)
+    return schema.since_version if schema else 0
 
 
 def _version(specs: list[OpSpec], added: Need | None) -> int:
@@ -131,7 +125,7 @@ def _version(specs: list[OpSpec], added: Need | None) -> int:
     if dropped:
         return _version_before(dropped, specs)
     for spec in specs:
-        if (changed := _defined_in(spec, need.version) or 0) > version_of(spec):
+        if (changed := _defined_in(spec, need.version)) > version_of(spec):
             cure = "import both from one opset"
             raise Clash(
                 spec,

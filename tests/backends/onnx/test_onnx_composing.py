@@ -1,0 +1,337 @@
+"""`scope`, `node` and `inline`."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+from gen_ops.runtime import Tape
+
+onnx = pytest.importorskip("onnx")
+
+from onnx.parser import parse_model
+
+from gen_ops.backends.onnx import Model
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+X = np.float32([[1, -2, 3], [4, 5, -6]])
+
+
+def opsets(proto):
+    return {entry.domain: entry.version for entry in proto.opset_import}
+
+
+def parsed(version, graph, more=""):
+    return parse_model(f'<ir_version: 8, opset_import: ["": {version}{more}]> {graph}')
+
+
+def test_a_scope_prefixes_nodes_and_initializers(ops, run):
+    with Model() as m:
+        with m.scope("model"):
+            y = m.input("x", "float32", [2, 3])
+            for _ in range(2):
+                with m.scope("layer"):
+                    y = ops.relu(y * m.initializer("w", 2.0), name="out")
+                    is_zero = y == 0
+        y = ops.where(is_zero, m.initializer("w", 7.0), y)
+        with pytest.raises(ValueError, match="a name of its own"):
+            m.initializer("model/layer/w", 1.0)
+        with pytest.raises(ValueError, match="needs a name"):
+            m.scope("")
+    proto = m.build({"y": y})
+    first, second = "model/layer/", "model/layer_1/"
+    nodes = [
+        f"{first}Mul",
+        f"{first}out",
+        f"{second}Mul",
+        f"{second}out",
+        f"{second}Equal",
+    ]
+    assert [node.name for node in proto.graph.node] == [*nodes, "Where"]
+    names = {tensor.name for tensor in proto.graph.initializer}
+    assert names == {f"{first}w", f"{second}w", f"{second}constant", "w"}
+    assert run(proto, X).tolist() == [[4, 7, 12], [16, 20, 7]]
+
+
+def test_a_scope_ends_with_an_error():
+    m = Model()
+    with pytest.raises(KeyError), m.scope("layer"):
+        raise KeyError
+    assert m.initializer("w", 1).name == "w"
+
+
+@pytest.mark.parametrize(
+    ("function", "wanted", "version"),
+    [
+        (lambda m, x: m.node("Add", x, 1), X + 1, 13),
+        (lambda m, x: m.node("Clip", x, None, 2), X.clip(None, 2), 13),
+        (lambda m, x: m.node("Max", x, 0, -x), abs(X), 13),
+        (lambda m, x: m.node("Cast", x, to="int8"), X.astype("int8"), 13),
+        (lambda m, x: m.node("Cast", x, to=3, name=None), X.astype("int8"), 13),
+        (lambda m, x: m.node("LeakyRelu", x, alpha=2), np.where(X < 0, 2 * X, X), 13),
+        (lambda m, x: m.node("ReduceMax", x, axes=1, keepdims=False), X.max(1), 13),
+        (lambda m, x: m.node("ReduceMax", x, 1, keepdims=False), X.max(1), 18),
+        (lambda m, x: m.node("Split", x, [1, 1], outputs=2)[1] * 2, X[1:] * 2, 13),
+        (lambda m, x: m.node("TopK", x, 1, outputs=2)[1][:, 0], X.argmax(1), 13),
+        (lambda m, x: m.node("Trilu", x, domain="ai.onnx"), np.triu(X), 14),
+        (
+            lambda m, x: m.node("Pad", x, [0, 0, 0, 1], mode="wrap"),
+            X[:, [0, 1, 2, 0]],
+            19,
+        ),
+        (
+            lambda m, x: m.node(
+                "If", True, then_branch=lambda: -x, else_branch=lambda: x
+            ),
+            -X,
+            13,
+        ),
+        (
+            lambda m, x: m.node("Loop", 2, True, x, body=lambda i, go, y: (go, y + x)),
+            3 * X,
+            13,
+        ),
+        (
+            lambda m, x: -m.node(
+                "FusedMatMul", x, x, domain="com.microsoft", transB=True
+            ),
+            -X @ X.T,
+            13,
+        ),
+    ],
+)
+def test_a_node_needs_no_wrapper(run, function, wanted, version):
+    m = Model()
+    y = function(m, m.input("x", "float32", X.shape))
+    proto = m.build({"y": y})
+    assert (opsets(proto)[""], y.dtype) == (version, wanted.dtype.name)
+    np.testing.assert_array_equal(run(proto, X), wanted, strict=True)
+
+
+def test_a_node_takes_the_models_opset(ops, ml):
+    with Model() as m:
+        x = m.node("Binarizer", m.input("x", "float32", [2]), domain="ai.onnx.ml")
+        y = m.node("Softmax", ops.relu(x))
+    assert opsets(m.build({"y": y})) == {"": 21, "ai.onnx.ml": 1}
+
+
+def test_a_node_of_an_unknown_op():
+    m = Model()
+    attrs = {
+        "flag": True,
+        "rate": np.float32(0.5),
+        "sizes": (1, 2),
+        "table": X,
+        "op": "a",
+    }
+    attrs |= {"name_": "b", "domain_": ["c"], "unset": None}
+    x = m.input("x", "float32", [2])
+    y, _ = m.node("Own", x, None, 1, domain="lab", outputs=2, name="own", **attrs)
+    proto = m.build({"y": m.declare(y, "float32", [2])})
+    (node,) = proto.graph.node
+    got = {a.name: onnx.helper.get_attribute_value(a) for a in node.attribute}
+    assert onnx.numpy_helper.to_array(got.pop("table")).tolist() == X.tolist()
+    assert got == {
+        "flag": 1,
+        "rate": 0.5,
+        "sizes": [1, 2],
+        "op": b"a",
+        "name": b"b",
+        "domain": [b"c"],
+    }
+    assert (node.name, node.input[1], len(node.output)) == ("own", "", 2)
+    assert opsets(proto) == {"lab": 1}
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda m, x: m.node("Reluu", x), "did you mean 'Relu'"),
+        (lambda m, x: m.node("Relu", x, x), "has 2 inputs.*Its inputs: X;"),
+        (lambda m, x: m.node("Softmax", x, axes=0), r"attrs: axis\?"),
+        (lambda m, x: m.node("Softmax", x, axis=True), "axis must be an int"),
+        (lambda m, x: m.node("Not", x), "must be 'bool'"),
+        (lambda m, x: m.node("Relu", x, outputs=0), "a count from 1"),
+        (lambda m, x: m.node("Own", x, domain="lab", sizes=[]), "cannot store sizes"),
+        (lambda m, x: Model().node("Relu", x), "belongs to another model"),
+    ],
+)
+def test_a_wrong_node_is_refused_at_the_call(function, message):
+    m = Model()
+    with pytest.raises((TypeError, ValueError), match=message):
+        function(m, m.input("x", "float32", [2]))
+
+
+AFFINE = """
+affine (float[B, 3] x, float[1] w) => (float[B, 3] y, float[B, 3] x)
+<float[1] w = {2}, float[1] b = {1}> {
+    [Mul] scaled = Mul(x, w)
+    y = Add(scaled, b)
+    unused = Neg(y)
+}"""
+
+
+def test_a_model_is_inlined_twice_whatever_the_names(run):
+    inner, m = parsed(17, AFFINE), Model()
+    untouched, x = inner.SerializeToString(), m.input("scaled", "float32", ["N", 3])
+    first = m.inline(inner, {"x": x})
+    with m.scope("again"):
+        second = m.inline(inner, {"x": first["y"], "w": [10]})
+    y = m.inline(inner, {"x": second["y"] * m.initializer("w", -1.0)})["y"]
+    assert list(first) == ["y", "x"] and first["x"] is x
+    assert (y.dtype, y.shape) == ("float32", ("N", 3))
+    proto = m.build({"b": y})
+    assert "again/Mul" in [node.name for node in proto.graph.node]
+    assert "again/b" in [tensor.name for tensor in proto.graph.initializer]
+    assert "Neg" not in [node.op_type for node in proto.graph.node]
+    assert run(proto, X).tolist() == (-((X * 2 + 1) * 10 + 1) * 2 + 1).tolist()
+    assert inner.SerializeToString() == untouched
+
+
+OLD = """
+old (float[2, 3] x) => (float[2, 1] y) {
+    wide = Unsqueeze <axes = [0]> (x)
+    soft = Softmax <axis = 1> (wide)
+    again = Softmax <axis = 0> (soft)
+    mean = ReduceMean <axes = [2]> (again)
+    y = Squeeze <axes = [0]> (mean)
+}"""
+NEW = """
+new (float[2, 3] x) => (float[2, 1] y) <int64[1] axes = {1}> {
+    same = Identity(x)
+    y = ReduceMean(same, axes)
+}"""
+BRANCHES = """
+branches (float[B, 3] x) => (float[B, 1] y) {
+    flag = Constant <value = bool {1}> ()
+    y = If (flag) <
+        then_branch = a () => (float[B, 1] z) { z = ReduceMax <axes = [1]> (x) },
+        else_branch = b () => (float[B, 1] z) { z = ReduceMin <axes = [1]> (x) }
+    >
+}"""
+FUNCTION = """
+outer (float[2, 3] x) => (float[2, 3] y) <float w = {3}> { y = local.Twice(x, w) }
+<domain: "local", opset_import: ["": 17, "com.microsoft": 1]>
+Twice (a, b) => (c) { sum = Add(a, b)  c = com.microsoft.Gelu(sum) }
+"""
+
+
+@pytest.mark.parametrize("version", [None, 13, 21])
+@pytest.mark.parametrize(
+    "inner",
+    [
+        parsed(11, OLD),
+        parsed(19, NEW),
+        parsed(13, BRANCHES),
+        parsed(17, FUNCTION, ', "local": 1'),
+    ],
+    ids=lambda inner: inner.graph.name,
+)
+def test_an_inlined_model_keeps_its_meaning_in_any_opset(opset, run, inner, version):
+    ops = opset(version or 21, "Identity", "If").ai_onnx
+    with Model() as m:
+        x = m.input("z", "float32", X.shape)
+
+        def inlined():
+            return m.inline(inner, {"x": x})["y"]
+
+        y = inlined() + inlined()
+        if version:
+            y = ops.identity(y - ops.if_(True, inlined, inlined)[0]) * 2
+    proto = m.build({"y": y})
+    onnx.checker.check_model(proto, full_check=True)
+    assert version != 21 or opsets(proto)[""] == 21
+    np.testing.assert_allclose(run(proto, X), 2 * run(inner, X), rtol=1e-6)
+
+
+def test_a_newer_inlined_model_raises_the_opset_of_the_rest(opset, run):
+    ops = opset(13, "ReduceMean", "If").ai_onnx
+    inner = parsed(22, "g (float[2] x) => (float[2] y) { y = Gelu(x) }")
+    with Model() as m:
+        x = m.input("x", "float32", X.shape)
+
+        def mean():
+            return ops.reduce_mean(x, axes=[1], keepdims=0)
+
+        y = mean() + ops.if_(True, mean, mean)[0]
+    proto = m.build(m.inline(inner, {"x": y}))
+    assert opsets(proto) == {"": 20}
+    np.testing.assert_allclose(run(proto, X), run(inner, 2 * X.mean(1)), rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("version", "nodes"),
+    [
+        (9, 'y = Upsample <mode = "linear"> (x, scales)'),
+        (9, "y = Upsample (x, scales)"),
+        (10, 'y = Resize <mode = "linear"> (x, scales)'),
+        (10, "y = Resize (x, scales)"),
+        (10, "y = Clip <min = 3.0> (x)"),
+        (10, "y = Pad <pads = [0, 0, 1, 0, 0, 0, 0, 2], value = 2.0> (x)"),
+        (10, "y = Dropout <ratio = 0.5> (x)"),
+        (9, "y = Slice <starts = [1], ends = [3], axes = [2]> (x)"),
+        (11, "y = Hardmax (x)"),
+        (11, "y = Softmax (x)"),
+        (11, "y = LogSoftmax <axis = 2> (x)"),
+        (11, "y, z = Split <axis = 2> (x)"),
+        (13, "y, z = Split <axis = 2> (x)"),
+        (13, "y = ReduceSumSquare (x)"),
+        (
+            16,
+            'g = Transpose <perm = [0, 2, 3, 1]> (x)  y = GridSample <mode = "bicubic"> (x, g)',
+        ),
+    ],
+)
+def test_ops_that_changed_keep_their_results(ops, run, version, nodes):
+    header = "g (float[1, 2, 4, 3] x) => (float[A, B, C, D] y)"
+    inner = parsed(
+        version, f"{header} <float[4] scales = {{1, 1, 1.7, 2}}> {{ {nodes} }}"
+    )
+    x = np.random.default_rng(0).random((1, 2, 4, 3), "float32")
+    with Model() as m:
+        y = ops.identity(m.inline(inner, {"x": m.input("x", "float32", x.shape)})["y"])
+    np.testing.assert_allclose(run(m.build({"y": y}), x), run(inner, x), rtol=1e-5)
+
+
+def test_an_inlined_model_brings_its_weights_and_own_ops(tmp_path):
+    first = Model()
+    x, w = first.input("x", "float32", ["B", 64]), np.ones((64, 64), "float32")
+    own = first.declare(first.node("Own", x @ w, domain="lab"), "int8", ["B", 5])
+    first.save(tmp_path / "a.onnx", {"y": own})
+    m = Model()
+    inputs = {"x": m.input("x", "float32", ["N", 64])}
+    with pytest.raises(ValueError, match="was not read; load the model with onnx.load"):
+        m.inline(onnx.load(tmp_path / "a.onnx", load_external_data=False), inputs)
+    outputs = m.inline(onnx.load(tmp_path / "a.onnx"), inputs)
+    assert (outputs["y"].dtype, outputs["y"].shape) == ("int8", (None, 5))
+    m.save(tmp_path / "b.onnx", outputs)
+    assert (tmp_path / "b.onnx.data").read_bytes() == w.tobytes()
+
+
+@pytest.mark.parametrize(
+    ("inputs", "message"),
+    [
+        ({}, r"'x' is missing; the model's inputs: \['x', 'w'\]"),
+        ({"x": X, "z": X}, "it has no input 'z'"),
+        ({"x": X.T}, r"'x' must have the shape \('B', 3\), not \(3, 2\)"),
+        ({"x": X > 0}, "'x' must be float32, not bool"),
+        ({"x": Model().input("x", "float32", [2, 3])}, "belongs to another model"),
+        ([X], "must be a dict"),
+    ],
+)
+def test_wrong_inputs_are_refused(inputs, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        Model().inline(parsed(17, AFFINE), inputs)
+
+
+def test_a_tape_replays_them_and_a_model_can_be_pickled(run):
+    with Model() as m:
+        x = m.input("x", "float32", X.shape)
+        with Tape() as tape:
+            y = m.node("Abs", m.inline(parsed(17, AFFINE), {"x": x})["y"])
+        again = tape.replay(
+            y, [(x, x * m.initializer("w", np.full((99, 3), -1.0), "float32")[0])]
+        )
+    m, again = pickle.loads(pickle.dumps((m, again)))
+    assert run(m.build({"y": again}), X).tolist() == abs(1 - 2 * X).tolist()

@@ -1,0 +1,231 @@
+"""Weights are not copied without need, and `save` never leaves half a model."""
+
+import os
+import tracemalloc
+
+import numpy as np
+import pytest
+
+onnx = pytest.importorskip("onnx")
+onnxruntime = pytest.importorskip("onnxruntime")
+
+from gen_ops.backends.onnx import Model, constants
+
+W = np.arange(64 * 48, dtype="float32").reshape(64, 48)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "model.onnx"
+
+
+def read_only(array):
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def stored(proto):
+    return {t.name: onnx.numpy_helper.to_array(t) for t in proto.graph.initializer}
+
+
+def save(path, **weights):
+    m = Model()
+    m.save(path, {name: m.initializer(name, data) for name, data in weights.items()})
+
+
+def files(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir()}
+
+
+def run_file(path, **feeds):
+    onnx.checker.check_model(path, full_check=True)
+    return onnxruntime.InferenceSession(path).run(None, feeds)
+
+
+def test_large_weights_go_beside_the_model_which_runs(ops, contrib, path):
+    with Model() as m:
+        x, flag = m.input("x", "float32", ["N", 64]), m.input("flag", "bool", [])
+        y = contrib.fused_mat_mul(x, m.initializer("w", W)) + m.initializer("b", 1.0)
+        (y,) = ops.if_(flag, lambda: y @ W.T, lambda: x)
+        first, *_ = ops.split(ops.tile(y, [1, 5]), [1] * 320, axis=1)
+    m.save(str(path), {"y": y, "first": first})
+    assert set(files(path.parent)) == {"model.onnx", "model.onnx.data"}
+    assert path.with_suffix(".onnx.data").stat().st_size == 2 * W.nbytes
+    got, _ = run_file(path, x=np.eye(1, 64, dtype="float32"), flag=np.array(True))
+    np.testing.assert_allclose(got, (W[:1] + 1) @ W.T, rtol=1e-6)
+    built, loaded = m.build({"y": y, "first": first}), onnx.load(path)
+    assert [info.name for info in built.graph.input] == ["x", "flag"]
+    assert (loaded.graph.input, loaded.graph.node) == (
+        built.graph.input,
+        built.graph.node,
+    )
+    np.testing.assert_equal(stored(loaded), stored(built))
+
+
+@pytest.mark.parametrize("items_at_once", [20, 500, 2**21])
+@pytest.mark.parametrize(
+    ("array", "dtype"),
+    [
+        (W.T, None),
+        (W[::-1, 1::2], None),
+        (W.astype(">f8"), None),
+        (W.astype(">i2").T, "int64"),
+        (np.broadcast_to(W[0], (3, 7, 48)), "float16"),
+        (W.astype("bfloat16").T, "float32"),
+        ((W[1:, 1:] % 7).astype("int8").T, "int4"),
+        (W % 2 == 0, None),
+        (W.astype(str), None),
+        (W[:0], None),
+        (np.array(3, ">i4"), None),
+    ],
+    ids=lambda value: str(getattr(value, "dtype", value)),
+)
+def test_any_layout_is_stored_rightly(path, monkeypatch, array, dtype, items_at_once):
+    monkeypatch.setattr(constants, "_ITEMS_AT_ONCE", items_at_once)
+    m = Model()
+    outputs = {"w": m.initializer("w", read_only(array), dtype)}
+    m.save(path, outputs)
+    for proto in (onnx.load(path), m.build(outputs)):
+        got = stored(proto)["w"]
+        assert (
+            got.shape == array.shape
+            and got.tolist() == array.astype(got.dtype).tolist()
+        )
+        assert got.dtype == object or got.dtype.name == (dtype or array.dtype.name)
+
+
+def test_a_read_only_array_that_would_change_is_refused():
+    with pytest.raises(ValueError, match="does not fit"):
+        Model().initializer("w", read_only(W), "int8")
+    with pytest.raises(TypeError, match="no dtype"):
+        Model().initializer("w", read_only(W.astype("timedelta64[s]")))
+
+
+@pytest.mark.parametrize("dtype", [None, "float16"])
+def test_a_memory_map_is_never_held_whole(ops, path, dtype):
+    np.zeros((8192, 4096), "float32").tofile(path.with_name("weights"))
+    mapped = np.memmap(path.with_name("weights"), "float32", "r", shape=(8192, 4096))
+    tracemalloc.start()
+    try:
+        with Model() as m:
+            y = ops.relu(m.initializer("w", mapped.T[:, ::-1], dtype))
+        assert y.shape == (4096, 8192)
+        m.save(path, {"y": y})
+        assert tracemalloc.get_traced_memory()[1] < mapped.nbytes / 4
+    finally:
+        tracemalloc.stop()
+    for file in path.parent.iterdir():
+        file.unlink()
+
+
+def test_a_writable_array_is_copied_and_shared_until_it_changes(path):
+    m, array, frozen = Model(), W.copy(), read_only(W + 1)
+    given = {"a": array, "b": array[:], "c": frozen, "d": frozen, "e": W.copy()}
+    outputs = {name: m.initializer(name, data) for name, data in given.items()}
+    array[-1, -1] = -1
+    outputs["f"] = m.initializer("f", array)
+    m.save(path, outputs)
+    assert path.with_suffix(".onnx.data").stat().st_size == 4 * W.nbytes
+    np.testing.assert_equal(run_file(path), [W, W, W + 1, W + 1, W, array])
+
+
+@pytest.mark.parametrize(
+    "dtype", ["bfloat16", "float8_e4m3fn", "float32", "int8", "bool"]
+)
+def test_pytorch_tensors(path, dtype):
+    torch = pytest.importorskip("torch")
+    tensor = torch.from_numpy(W % 8).to(getattr(torch, dtype)).T
+    given = torch.nn.Parameter(tensor, requires_grad=tensor.is_floating_point())
+    m, wanted = Model(), tensor.float().tolist()
+    outputs = {name: m.initializer(name, given) for name in "ab"}
+    outputs["wide"] = m.initializer("wide", given, "float32")
+    outputs["one"] = m.initializer("one", given[1, 0])
+    tensor.zero_()
+    m.save(path, outputs)
+    got = stored(onnx.load(path))
+    assert outputs["a"].dtype == got["b"].dtype.name == dtype
+    assert got["a"].astype("float32").tolist() == got["wide"].tolist() == wanted
+    assert got["one"].shape == () and float(got["one"]) == 1
+    a, b = onnx.load(path, load_external_data=False).graph.initializer[1:3]
+    assert a.external_data == b.external_data
+
+
+def test_build_past_two_gigabytes_points_to_save():
+    m, huge = Model(), np.broadcast_to(np.float32(0), (2**14, 2**14))
+    a, b = m.initializer("a", huge), m.initializer("b", huge)
+    with pytest.raises(ValueError, match=r"2\.0 GiB.*Model\.save"):
+        m.build({"y": a + b})
+
+
+def test_saving_over_the_file_that_the_weights_are_mapped_from(path):
+    save(path, w=W)
+    mapped = np.memmap(f"{path}.data", "float32", "r", shape=W.shape)
+    path.chmod(0o640)
+    for _ in range(2):
+        save(path, first=W + 1, w=mapped.T)
+        np.testing.assert_equal(run_file(path), [W + 1, W.T])
+    assert path.stat().st_mode & 0o777 == 0o640
+
+
+def test_a_tensor_that_points_into_a_file_is_brought_along(path, monkeypatch):
+    monkeypatch.chdir(path.parent)
+    save(path, w=W)
+    (tensor,) = onnx.load(path, load_external_data=False).graph.initializer
+    m = Model()
+    assert m.build({"w": m.initializer("w", tensor)}).graph.initializer == [tensor]
+    save(path, first=W + 1, w=tensor)
+    np.testing.assert_equal(run_file(path), [W + 1, W])
+
+
+def test_a_small_model_is_one_file(path):
+    save(path, w=W)
+    save(path, w=W[0, :2])
+    assert set(files(path.parent)) == {"model.onnx"}
+    assert run_file(path)[0].tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("had_files", [False, True])
+def test_a_full_disk_leaves_the_earlier_files(path, had_files):
+    resource = pytest.importorskip("resource")
+    if had_files:
+        save(path, w=W)
+    before, limits = files(path.parent), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2**24, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large"):
+            save(path, w=np.broadcast_to(W, (2048, 64, 48)))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert files(path.parent) == before
+
+
+@pytest.mark.parametrize("failing", range(4))
+def test_an_interrupt_while_files_are_moved_leaves_the_earlier_ones(
+    path, monkeypatch, failing
+):
+    save(path, w=W)
+    before, moves = files(path.parent), iter(range(99))
+
+    def move(source, target, real=os.replace):
+        # A model never lies beside another's weights.
+        if path.exists():
+            assert path.with_suffix(".onnx.data").read_bytes() == W.tobytes()
+        if next(moves) == failing:
+            raise KeyboardInterrupt
+        real(source, target)
+
+    monkeypatch.setattr(os, "rename", move)
+    monkeypatch.setattr(os, "replace", move)
+    with pytest.raises(KeyboardInterrupt):
+        save(path, other=W + 1)
+    assert files(path.parent) == before
+
+
+def test_a_wrong_path_is_named(path):
+    with pytest.raises(FileNotFoundError, match="there is no folder"):
+        save(path / "model.onnx", w=W)
+    path.with_suffix(".onnx.data").mkdir()
+    with pytest.raises(IsADirectoryError, match="model.onnx.data"):
+        save(path, w=W)
+    assert len(list(path.parent.iterdir())) == 1
