@@ -26,11 +26,9 @@ def build(weights):
     with Model("transformer_block") as model:
         x = model.input("x", "float32", ["batch", "tokens", WIDTH])
         w = {name: model.initializer(name, data) for name, data in weights.items()}
-        q, k, v = (ops.mat_mul(x, w[name]) for name in ("query", "key", "value"))
-        heard = contrib.multi_head_attention(q, k, v, num_heads=HEADS).output
-        x = ops.add(x, ops.mat_mul(heard, w["mix"]))
-        hidden = contrib.bias_gelu(ops.mat_mul(x, w["up"]), w["bias"])
-        x = ops.add(x, ops.mat_mul(hidden, w["down"]))
+        q, k, v = (x @ w[name] for name in ("query", "key", "value"))
+        x += contrib.multi_head_attention(q, k, v, num_heads=HEADS).output @ w["mix"]
+        x += contrib.bias_gelu(x @ w["up"], w["bias"]) @ w["down"]
         y = ops.layer_normalization(x, w["gain"]).y
     return model.build({"y": y})
 

@@ -116,6 +116,12 @@ def test_a_node_takes_the_models_opset(ops, ml):
     assert opsets(m.build({"y": y})) == {"": 21, "ai.onnx.ml": 1}
 
 
+def test_a_dtype_attr_may_raise_the_opset():
+    m = Model()
+    y = m.node("Cast", [1.0], None, to="int4")
+    assert (y.dtype, opsets(m.build({"y": y}))) == ("int4", {"": 21})
+
+
 def test_a_node_of_an_unknown_op():
     m = Model()
     attrs = {
@@ -294,6 +300,14 @@ def test_ops_that_changed_keep_their_results(ops, run, version, nodes):
     np.testing.assert_allclose(run(m.build({"y": y}), x), run(inner, x), rtol=1e-5)
 
 
+def test_a_sparse_initializer_is_inlined(run):
+    inner, m = parsed(17, "g (float[3] x) => (float[3] y) { y = Add(x, w) }"), Model()
+    values = onnx.numpy_helper.from_array(np.float32([5]), "w")
+    indices = onnx.numpy_helper.from_array(np.int64([1]))
+    inner.graph.sparse_initializer.add(values=values, indices=indices, dims=[3])
+    assert run(m.build(m.inline(inner, {"x": [1, 1, 1]}))).tolist() == [1, 6, 1]
+
+
 def test_an_inlined_model_brings_its_weights_and_own_ops(tmp_path):
     first = Model()
     x, w = first.input("x", "float32", ["B", 64]), np.ones((64, 64), "float32")
@@ -329,9 +343,11 @@ def test_a_tape_replays_them_and_a_model_can_be_pickled(run):
     with Model() as m:
         x = m.input("x", "float32", X.shape)
         with Tape() as tape:
-            y = m.node("Abs", m.inline(parsed(17, AFFINE), {"x": x})["y"])
+            outputs = m.inline(parsed(17, AFFINE), {"x": -x})
+            y = m.node("Abs", outputs["y"])
+        assert outputs["x"].shape == X.shape and "<onnx Value 'x'" in str(tape)
         again = tape.replay(
             y, [(x, x * m.initializer("w", np.full((99, 3), -1.0), "float32")[0])]
         )
     m, again = pickle.loads(pickle.dumps((m, again)))
-    assert run(m.build({"y": again}), X).tolist() == abs(1 - 2 * X).tolist()
+    assert run(m.build({"y": again}), X).tolist() == abs(1 + 2 * X).tolist()

@@ -75,6 +75,10 @@ def rebuild(case, function):
     made = dict(
         zip(node.output, result if isinstance(result, (list, tuple)) else [result])
     )
+    for info, wanted in zip(graph.output, case.data_sets[0][1]):
+        if (shape := made[info.name].shape) is not None:
+            sizes = zip(shape, np.shape(plain(wanted)), strict=True)
+            assert all(a == b for a, b in sizes if isinstance(a, int)), shape
     return m.build({o.name: m.declare(made[o.name], o.type) for o in graph.output})
 
 

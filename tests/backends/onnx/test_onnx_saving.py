@@ -55,6 +55,7 @@ def test_large_weights_go_beside_the_model_which_runs(ops, contrib, path):
     got, _ = run_file(path, x=np.eye(1, 64, dtype="float32"), flag=np.array(True))
     np.testing.assert_allclose(got, (W[:1] + 1) @ W.T, rtol=1e-6)
     built, loaded = m.build({"y": y, "first": first}), onnx.load(path)
+    assert [tensor.name for tensor in built.graph.initializer][:2] == ["w", "b"]
     assert [info.name for info in built.graph.input] == ["x", "flag"]
     assert (loaded.graph.input, loaded.graph.node) == (
         built.graph.input,
@@ -147,7 +148,7 @@ def test_pytorch_tensors(path, dtype):
     assert outputs["a"].dtype == got["b"].dtype.name == dtype
     assert got["a"].astype("float32").tolist() == got["wide"].tolist() == wanted
     assert got["one"].shape == () and float(got["one"]) == 1
-    a, b = onnx.load(path, load_external_data=False).graph.initializer[1:3]
+    a, b = onnx.load(path, load_external_data=False).graph.initializer[:2]
     assert a.external_data == b.external_data
 
 

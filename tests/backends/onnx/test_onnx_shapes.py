@@ -127,10 +127,10 @@ def test_each_kind_of_node_is_asked_about_once(ops, monkeypatch):
     monkeypatch.setattr(inference, "outputs_of", lambda *a: asked.append(a) or ask(*a))
     with Model() as m:
         y = m.input("x", "float32", [2, 3])
-        for _ in range(2000):
-            before, y = y.shape, ops.transpose(y)
+        for scale in range(2000):
+            before, y = y.shape, ops.transpose(y * scale)
             assert y.shape == before[::-1]
-    assert len(asked) == 2
+    assert len(asked) == 4
 
 
 def test_a_list_keeps_its_order_and_values(ops, compute):
@@ -196,6 +196,7 @@ MISTAKES = [
 ]
 MISTAKES_OF_THE_MAIN_GRAPH = [
     lambda o, c, m, x: o.reshape(x, [5, -1]),
+    lambda o, c, m, x: o.reshape(x, [m.input("n", "int64", []), -1, -1]),
     lambda o, c, m, x: o.reshape(x, [o.shape(x)[2], 6]) @ x,
     lambda o, c, m, x: m.node("Own", x, domain="com.example"),
     lambda o, c, m, x: m.node("Swish", o.identity(x)),

@@ -48,8 +48,8 @@ class Export:
     def __init__(
         self, names: Mapping[Value, str], fact_of: Callable[[Value], Fact]
     ) -> None:
-        self.weights: dict[str, Constant] = {}
-        """The large constants, by name."""
+        self._constants: dict[str, Constant] = {}
+        """Those of the main graph, where the large ones of subgraphs go too."""
         self._names = names
         self._fact_of = fact_of
         self._used: set[Value] = set()
@@ -78,6 +78,15 @@ class Export:
         )
         return model
 
+    def take_constants(self, model: onnx.ModelProto) -> dict[str, Constant]:
+        """Takes out what stood for the large ones, and the rest too, to keep the order."""
+        large = sum(constant.is_large for constant in self._constants.values())
+        if not large:
+            return {}
+        del model.graph.input[-large:]
+        del model.graph.initializer[: len(self._constants) - large]
+        return self._constants
+
     def alone(
         self, step: Step, outputs: Sequence[Value]
     ) -> tuple[onnx.ModelProto, list[Value]]:
@@ -93,10 +102,11 @@ class Export:
         return model, [value for value in read if value._body not in self._steps]
 
     def _finish(self, model: onnx.ModelProto) -> dict[str, int]:
-        for name, weight in self.weights.items():
-            model.graph.input.add(
-                name=name, type=type_proto(weight.dtype, weight.shape)
-            )
+        for name, each in self._constants.items():
+            if each.is_large:
+                model.graph.input.add(
+                    name=name, type=type_proto(each.dtype, each.shape)
+                )
         versions = self._versions() or {"": schemas.OLDEST_OPSET}
         for domain, version in versions.items():
             model.opset_import.add(domain=domain, version=version)
@@ -179,9 +189,9 @@ class Export:
             graph.input.add(name=self._name(value), type=value._stated)
         for value in body.constants:
             if value in self._used and value._constant is not None:
-                if value._constant.is_large:
-                    self.weights[self._name(value)] = value._constant
-                else:
+                if value._constant.is_large or body.parent is None:
+                    self._constants[self._name(value)] = value._constant
+                if not value._constant.is_large:
                     value._constant.write(graph.initializer.add(), self._name(value))
         for step in self._steps[body]:
             self._add(graph, step)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn, Self, overload
 
 import onnx
+from google.protobuf.message import EncodeError
 
 from ...runtime import ArgSpec, AttrSpec, Backend, Node, OpSpec
 from ...runtime.toolkit import ANY, DTypeLike
@@ -129,6 +130,8 @@ class Model(_Onnx):
             raise TypeError("node(): the op and its domain must be given by name")
         if type(outputs) is not int or outputs < 1:
             raise ValueError(f"node(): outputs must be a count from 1, not {outputs!r}")
+        while inputs and inputs[-1] is None:
+            inputs = inputs[:-1]
         given = {_TAKEN_NAMES.get(k, k): v for k, v in attrs.items() if v is not None}
         with self._draft.active():
             return nodes.call(
@@ -171,7 +174,7 @@ class Model(_Onnx):
     def _checked(
         self, outputs: Mapping[str, Value], context: str
     ) -> tuple[onnx.ModelProto, dict[str, Constant]]:
-        """The model without its large weights, and those by name."""
+        """The model, and by name the initializers that it has yet to be given."""
         draft = self._draft
         if not isinstance(outputs, Mapping) or not outputs:
             raise TypeError(
@@ -181,9 +184,14 @@ class Model(_Onnx):
             draft.use(value, f"{context}: output {name!r}")
         export = Export(draft.names_for(outputs, context), draft.shapes.fact_of)
         model = export.model(draft.main, outputs, self._name)
-        model = checking.complete(model, export, draft, outputs)
-        del model.graph.input[len(draft.main.inputs) :]  # which stood for the weights
-        return model, export.weights
+        try:
+            model = checking.complete(model, export, draft, outputs)
+        except EncodeError:
+            raise ValueError(
+                f"{context}: the nodes take more than protobuf's 2 GB; give large tensors "
+                "to Model.initializer in place of attrs, and use Model.save"
+            ) from None
+        return model, export.take_constants(model)
 
     def dtype_of(self, value: Any) -> str | None:
         if type(value) is Value:
@@ -204,6 +212,10 @@ class Model(_Onnx):
         if isinstance(value, Comparison):
             comparisons.make(value, self._draft)
         return value
+
+    def alias(self, tensor: Any) -> Any:
+        with self:  # a copy would be a value that no node made
+            return nodes.add("Identity", tensor)
 
     def supports(self, spec: OpSpec) -> bool:
         return spec.domain in self._custom_domains or schemas.is_known(spec)

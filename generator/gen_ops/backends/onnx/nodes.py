@@ -173,12 +173,12 @@ def _members_from(
     if any(output.is_list for output in outputs):
         outputs = [ArgSpec("outputs", ANY, variadic=True)]
     kinds = {name: _KINDS[int(schema.attributes[name].type)] for name in attrs}
-    given = [
-        AttrSpec(
-            name, "type" if kind == "int" and name in schemas.DTYPE_ATTRS else kind
-        )
-        for name, kind in kinds.items()
-    ]
+    for name in kinds.keys() & schemas.DTYPE_ATTRS:
+        if kinds[name] == "int":
+            kinds[name] = "type"
+            if len(schema.outputs) == 1 and outputs[0].type == ANY:
+                outputs = [ArgSpec(outputs[0].name, name)]
+    given = [AttrSpec(name, kind) for name, kind in kinds.items()]
     return {
         "inputs": inputs,
         "outputs": outputs,

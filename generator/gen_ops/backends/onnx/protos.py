@@ -69,7 +69,7 @@ def element_of(dtype: str) -> str:
 def _size(size: SupportsIndex | str | None) -> Size:
     if size is None or isinstance(size, str):
         return size
-    if not isinstance(size, SupportsIndex) or operator.index(size) < -1:
+    if not hasattr(size, "__index__") or operator.index(size) < -1:
         raise ValueError(f"a size must be a count, a symbol or None, not {size!r}")
     return None if size == -1 else operator.index(size)
 

@@ -77,6 +77,9 @@ def _write_weights(
 ) -> None:
     offsets: dict[Hashable, int] = {}
     for name, weight in weights.items():
+        if not weight.is_large:
+            weight.write(model.graph.initializer.add(), name)
+            continue
         if weight.identity not in offsets:
             alignment = _PAGE if weight.nbytes >= 16 * _PAGE else _CACHE_LINE
             file.write(bytes(-file.tell() % alignment))

@@ -3,11 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from typing import Any
 
 from ...runtime.toolkit import ANY
 from . import facts, inference, schemas
 from .facts import Fact
 from .structure import Step, Value
+
+# Their shapes never depend on a constant's numbers, so `x * 2` is answered as `x * 3` was.
+_BROADCASTING = frozenset(
+    {"Add", "Sub", "Mul", "Div", "Mod", "Pow", "Max", "Min", "Where", "Equal"}
+    | {"Less", "LessOrEqual", "Greater", "GreaterOrEqual"}
+)
 
 
 class Shapes:
@@ -51,16 +58,20 @@ class Shapes:
                     self._mistakes.pop(output, None)
             self._facts.pop(value, None)
 
-    def question(self, step: Step) -> Hashable:
-        """Equal for steps that differ only in names. None if one has a subgraph."""
+    def _question(self, step: Step) -> Hashable:
+        """Equal for steps that must have the same answer. None if one has a subgraph."""
         if step.bodies or step.captured is not None:
             return None
-        inputs = [None if v is None else self.fact_of(v) for v in step.inputs]
+        inputs: list[Any] = [
+            None if v is None else self.fact_of(v) for v in step.inputs
+        ]
+        if step.spec.name in _BROADCASTING and not all(f and f.items for f in inputs):
+            inputs = [fact and fact[:2] for fact in inputs]
         attributes = [a.SerializeToString() for a in step.attributes]
         return step.spec, len(step.outputs), len(step.optional), *attributes, *inputs
 
     def _infer(self, step: Step) -> None:
-        question = self.question(step)
+        question = self._question(step)
         found = self._answers.get(question)
         if found is None:
             try:

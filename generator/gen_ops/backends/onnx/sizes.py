@@ -132,6 +132,8 @@ def _reshaped(step: Step, data: Fact, target: Fact | None = None) -> Sizes | Non
     if wanted is None:
         return None
     sizes, old = list(wanted), data.shape
+    if [size for size in sizes if isinstance(size, int) and size < 0] not in ([], [-1]):
+        raise ValueError(f"Reshape takes one -1 and no other negative size: {sizes}")
     for at, size in enumerate(sizes):
         if size == 0 and not step.attr("allowzero"):
             sizes[at] = old[at] if old and at < len(old) else None

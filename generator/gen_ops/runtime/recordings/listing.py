@@ -13,7 +13,9 @@ Describe = Callable[[Any], str]
 
 def brief(value: Any) -> str:
     """One short line for an attr's value or a tensor."""
-    if hasattr(value, "dtype") and hasattr(value, "shape"):
+    # A model's value is told by its name, and its shape may take work to find.
+    is_symbolic = all(type(getattr(value, k, None)) is str for k in ("name", "dtype"))
+    if not is_symbolic and hasattr(value, "dtype") and hasattr(value, "shape"):
         shape = tuple(value.shape) if isinstance(value.shape, tuple) else value.shape
         return f"{getattr(value.dtype, 'name', value.dtype)}{shape}"
     if callable(value) and hasattr(value, "__name__"):
