@@ -2,6 +2,7 @@
 
 import operator
 import random
+import re
 import sys
 
 import numpy as np
@@ -72,7 +73,9 @@ class Cases:
             session = onnxruntime.InferenceSession(proto.SerializeToString(), options)
         except onnxruntime.capi.onnxruntime_pybind11_state.Fail as error:
             # It lags behind onnx by a release. Only the newest opset is excused.
-            assert self.version == OPSETS[-1] and "opset" in str(error).lower()
+            assert self.version == OPSETS[-1] and re.search(
+                "(?i)opset|IR version", str(error)
+            )
             session = ReferenceEvaluator(proto)
         return map(np.asarray, session.run(None, self.feeds))
 

@@ -1,5 +1,6 @@
 """What `shape` knows, lists that mix values and ints, and where errors are said to be."""
 
+import copy
 import inspect
 import itertools
 import re
@@ -70,6 +71,9 @@ def output_shape(proto):
         (lambda o, x, s: o.top_k(x, s[2] - 1).indices, ("B", "S", 7)),
         (lambda o, x, s: o.slice(x, 1, 3, -1), ("B", "S", 2)),
         (lambda o, x, s: o.split(x, [3, 5], axis=2)[1], ("B", "S", 5)),
+        (lambda o, x, s: o.split(x, [s[2] - 1, 1], axis=2)[0], ("B", "S", 7)),
+        (lambda o, x, s: o.pad(x, [1, 0], None, -1), ("B", "S", 9)),
+        (lambda o, x, s: copy.copy(-x), ("B", "S", 8)),
         (lambda o, x, s: o.dropout(x).mask, ("B", "S", 8)),
         (
             lambda o, x, s: o.if_(True, lambda: x, lambda: x[..., :2])[0],
@@ -150,6 +154,7 @@ def test_a_list_keeps_its_order_and_values(ops, compute):
     [
         (lambda s, x: [s[0], 1.5], "must be int64 data"),
         (lambda s, x: [x[0, 0, 0], 1], "must be int64 data"),
+        (lambda s, x: ["N", -1], r"use ops.shape\(x\)\[axis\]"),
         (lambda s, x: [[s[0]], [1]], "must be flat"),
         (lambda s, x: [s, s], "use the Concat op"),
         (lambda s, x: [s[None], 1], "is not one number"),

@@ -9,6 +9,7 @@ from typing import Any
 from ...runtime.toolkit import ANY, dtype_family, suggested_dtype
 from .draft import Draft
 from .nodes import add
+from .protos import type_proto
 from .structure import Value
 
 
@@ -16,6 +17,13 @@ def holds_values(data: object) -> bool:
     if isinstance(data, (list, tuple)):
         return any(isinstance(item, Value) or holds_values(item) for item in data)
     return False
+
+
+def refuse_symbols(data: object, dtype: str) -> None:
+    """It is an easy slip to put `x.shape[0]` in a list."""
+    items = data if isinstance(data, (list, tuple)) and dtype == "int64" else ()
+    if any(item is None or isinstance(item, str) for item in items):
+        raise TypeError("for a size that is not fixed, use ops.shape(x)[axis]")
 
 
 def joined(items: Sequence[Any], dtype: str, draft: Draft) -> Value:
@@ -35,7 +43,12 @@ def joined(items: Sequence[Any], dtype: str, draft: Draft) -> Value:
                 parts += [_part(value, dtype) for value in run]
             else:
                 parts.append(draft.constant(list(run), dtype))
-        return add("Concat", *parts, axis=0) if len(parts) > 1 else parts[0]
+        if len(parts) == 1:
+            return parts[0]
+        vector = add("Concat", *parts, axis=0)
+    # Split counts its outputs by the stated length of its sizes.
+    vector._stated = type_proto(dtype, draft.shapes.fact_of(vector).shape)
+    return vector
 
 
 def _part(value: Value, dtype: str) -> Value:

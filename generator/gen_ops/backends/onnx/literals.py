@@ -84,6 +84,7 @@ _INPUTS: dict[str, dict[str, _Rule]] = {
     "Dropout": {"ratio": _as_precise_as("data")},
     "GridSample": {"X": _as_precise_as("grid"), "grid": _as_precise_as("X")},
     "OneHot": {name: _one_hot(name) for name in _ONE_HOT[0]},
+    "Pad": {"axes": _like(otherwise="int64")},  # ONNX's inference reads no other
     "Pow": {"X": _like("Y"), "Y": _as_precise_as("X")},
     "QLinearConv": {"y_zero_point": _like("x")},
     "QLinearMatMul": {"y_zero_point": _like("a")},

@@ -29,8 +29,7 @@ from .attributes import translated
 from .constants import Constant
 from .draft import Draft
 from .export import Export
-from .operators import Operand
-from .structure import Comparison, Value
+from .structure import Comparison, TensorLike, Value
 
 # `Model.node` has parameters of these names, so attrs are given with a `_` after them.
 _TAKEN_NAMES = {f"{name}_": name for name in ("domain", "name", "outputs")}
@@ -111,15 +110,15 @@ class Model(_Onnx):
 
     @overload
     def node(
-        self, op: str, /, *inputs: Operand | None, outputs: int, **attrs: Any
+        self, op: str, /, *inputs: TensorLike | None, outputs: int, **attrs: Any
     ) -> Any: ...
     @overload
-    def node(self, op: str, /, *inputs: Operand | None, **attrs: Any) -> Value: ...
+    def node(self, op: str, /, *inputs: TensorLike | None, **attrs: Any) -> Value: ...
     def node(
         self,
         op: str,
         /,
-        *inputs: Operand | None,
+        *inputs: TensorLike | None,
         domain: str = "",
         outputs: int = 1,
         name: str | None = None,
@@ -139,7 +138,7 @@ class Model(_Onnx):
             )
 
     def inline(
-        self, model: onnx.ModelProto, inputs: Mapping[str, Operand]
+        self, model: onnx.ModelProto, inputs: Mapping[str, TensorLike]
     ) -> dict[str, Value]:
         """Adds an existing model, with values for its inputs. Gives its outputs by name."""
         with self._draft.active():
@@ -203,6 +202,7 @@ class Model(_Onnx):
         return value.dtype if is_made else None
 
     def convert(self, value: Any, dtype: str) -> Value:
+        lists.refuse_symbols(value, dtype)
         if lists.holds_values(value):
             return lists.joined(value, dtype, self._draft)
         if not isinstance(value, Value):

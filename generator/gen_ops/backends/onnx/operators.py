@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import onnx
-from numpy.typing import ArrayLike
 
 from ...runtime import TensorValue
 from ...runtime.toolkit import ANY, can_hold, dtype_family, suggested_dtype
 from .nodes import add
 
 if TYPE_CHECKING:
-    from .structure import Value
-
-Operand: TypeAlias = "Value | onnx.TensorProto | ArrayLike | Sequence[object]"
+    from .structure import TensorLike, Value
 
 _DATA = (int, float, complex, str, bytes, list, tuple, range, TensorValue)
 _Binary: TypeAlias = Callable[["Value", "Value"], "Value"]
@@ -152,7 +149,7 @@ def _as_value(symbol: str, data: Any, like: Value) -> Value:
 
 def _binary(
     symbol: str, function: _Binary, is_reflected: bool = False
-) -> Callable[[Any, Operand], Value]:
+) -> Callable[[Any, TensorLike], Value]:
     def method(self: Any, other: Any) -> Any:
         if not isinstance(other, Operators) and not is_operand(other):
             return NotImplemented
@@ -172,7 +169,7 @@ def _binary(
 
 def _both_ways(
     symbol: str, function: _Binary
-) -> tuple[Callable[[Any, Operand], Value], Callable[[Any, Operand], Value]]:
+) -> tuple[Callable[[Any, TensorLike], Value], Callable[[Any, TensorLike], Value]]:
     return _binary(symbol, function), _binary(symbol, function, is_reflected=True)
 
 

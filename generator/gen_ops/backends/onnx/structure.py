@@ -5,10 +5,11 @@ from __future__ import annotations
 import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeAlias
 
 import numpy as np
 import onnx
+from numpy.typing import ArrayLike
 
 from ...runtime import OpSpec
 from . import places
@@ -76,8 +77,15 @@ class Value(Operators, Indexing):
             f"{self.name!r} has no data yet for Python's `if`; use an If op"
         )
 
+    def __copy__(self) -> Self:
+        return self  # another object would be a value that no node made
+
     def __repr__(self) -> str:
         return f"<onnx Value {self.name!r}: {self.dtype}>"
+
+
+# To mypy, a list of values and ints is a list of objects.
+TensorLike: TypeAlias = Value | onnx.TensorProto | ArrayLike | Sequence[object]
 
 
 class Comparison(Value):
