@@ -35,6 +35,7 @@ def complete(
         inferred = inference.infer(model)
     except inference.ERRORS as error:
         raise _located(error, model, draft) from None
+    # A pass node by node costs time, so it is made only where it may know more.
     has_sizes = any(spec.name in ("Shape", "Size", "Reshape") for spec in export.specs)
     symbols = _symbols(model.graph)
     for info, value in zip(inferred.graph.output, outputs.values()):
@@ -43,9 +44,8 @@ def complete(
             _improve(info, found, draft.shapes.checked_fact_of(value))
     try:
         if contrib:
-            for info, known in zip(
-                inferred.graph.output, foreign.ask_onnxruntime(inferred)
-            ):
+            types = foreign.ask_onnxruntime(inferred)
+            for info, known in zip(inferred.graph.output, types):
                 if lacks_rank(info):
                     info.type.CopyFrom(known)
         del inferred.graph.value_info[:]

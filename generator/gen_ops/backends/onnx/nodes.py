@@ -16,11 +16,6 @@ from . import protos, schemas
 if TYPE_CHECKING:
     from .structure import Value
 
-_KINDS = {
-    getattr(onnx.AttributeProto, stored + plural): f"list({kind})" if plural else kind
-    for kind, stored in protos.ATTRIBUTE_TYPES.items()
-    for plural in ("", "S")
-}
 _READY_MADE = "object(onnx.AttributeProto)"
 
 
@@ -172,7 +167,9 @@ def _members_from(
     outputs = [arg(formal, False) for formal in schema.outputs[:output_count]]
     if any(output.is_list for output in outputs):
         outputs = [ArgSpec("outputs", ANY, variadic=True)]
-    kinds = {name: _KINDS[int(schema.attributes[name].type)] for name in attrs}
+    kinds = {
+        name: protos.DECLARED_TYPES[int(schema.attributes[name].type)] for name in attrs
+    }
     for name in kinds.keys() & schemas.DTYPE_ATTRS:
         if kinds[name] == "int":
             kinds[name] = "type"

@@ -34,6 +34,12 @@ ATTRIBUTE_TYPES = {
     "type_proto": "TYPE_PROTO",
 }
 """The attr kinds that ONNX has. It stores the others as ints."""
+DECLARED_TYPES = {
+    getattr(AttributeProto, stored + plural): f"list({kind})" if plural else kind
+    for kind, stored in ATTRIBUTE_TYPES.items()
+    for plural in ("", "S")
+}
+"""By ONNX's number, each attr type as a definition spells it."""
 
 
 def number_of(dtype: str) -> int:

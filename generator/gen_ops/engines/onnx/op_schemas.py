@@ -9,7 +9,7 @@ from typing import Any
 
 import onnx
 
-from ...backends.onnx.protos import ATTRIBUTE_TYPES, DTYPES
+from ...backends.onnx.protos import DECLARED_TYPES, DTYPES
 from ...backends.onnx.schemas import DTYPE_ATTRS, type_parameter, written_types
 from ...model import (
     KINDS,
@@ -25,17 +25,12 @@ from ...model import (
     tidy,
 )
 from ...model.names import claim
+from ...runtime.specs.attr_types import parse_attr_type
 from ...runtime.specs.dtypes import FAMILY, parse_dtype
 from ..importing import Unsupported, plain_value
 from .pythonic import pythonic
 
-_ATTR_TYPES = {
-    getattr(onnx.AttributeProto, stored + plural): (
-        ListOf(KINDS[kind]) if plural else KINDS[kind]
-    )
-    for kind, stored in ATTRIBUTE_TYPES.items()
-    for plural in ("", "S")
-}
+_ATTR_TYPES = {number: parse_attr_type(text) for number, text in DECLARED_TYPES.items()}
 _TYPE = KINDS["type"]
 _FIRST_SENTENCE = re.compile(r"(.+?(?<!e\.g)(?<!i\.e)\.)(?:\s+(?=[A-Z])|$)", re.DOTALL)
 
