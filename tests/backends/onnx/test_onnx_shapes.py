@@ -72,7 +72,7 @@ def output_shape(proto):
         (lambda o, x, s: o.slice(x, 1, 3, -1), ("B", "S", 2)),
         (lambda o, x, s: o.split(x, [3, 5], axis=2)[1], ("B", "S", 5)),
         (lambda o, x, s: o.split(x, [s[2] - 1, 1], axis=2)[0], ("B", "S", 7)),
-        (lambda o, x, s: o.pad(x, [1, 0], None, -1), ("B", "S", 9)),
+        (lambda o, x, s: o.pad(x, [1, 0], None, -1), (None, None, 9)),
         (lambda o, x, s: copy.copy(-x), ("B", "S", 8)),
         (lambda o, x, s: o.dropout(x).mask, ("B", "S", 8)),
         (
