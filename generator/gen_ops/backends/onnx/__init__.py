@@ -6,18 +6,16 @@ from ...runtime import toolkit
 from .. import missing_engine
 
 try:
-    import onnx
-    from numpy.typing import ArrayLike
+    import onnx  # noqa: F401
 except ModuleNotFoundError as error:
     raise missing_engine(error, "onnx") from None
 
 from .model import Model, NoModel
-from .structure import Value
+from .structure import TensorLike, Value
 
 __all__ = ["DTypeLike", "Model", "Tensor", "TensorLike", "Value", "backend"]
 
 DTypeLike: TypeAlias = toolkit.DTypeLike | int
 Tensor: TypeAlias = Value
-TensorLike: TypeAlias = Value | onnx.TensorProto | ArrayLike
 
 backend = NoModel()

@@ -1,0 +1,111 @@
+"""Brings nodes up to the model's opset, where an inlined model has made it differ."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Mapping
+
+import onnx
+from onnx import helper, version_converter
+
+from . import facts, schemas, subgraphs
+from .facts import Fact
+from .nodes import FloatingSpec
+from .protos import type_proto
+from .structure import Step, Value
+
+_Describe = Callable[[Value], tuple[str, Fact]]
+"""Gives a value's name in the model, and what is known of it."""
+
+# Older releases of onnx change the results of these ops, if they are below this opset.
+_ONCE_MISCONVERTED = {"Hardmax": 13, "Resize": 11, "Upsample": 11}
+
+
+def convert(
+    graph: onnx.GraphProto,
+    steps: Mapping[str, Step],
+    versions: Mapping[str, int],
+    describe: _Describe,
+) -> None:
+    nodes: list[onnx.NodeProto] = []
+    for node in graph.node:
+        step = steps.get(node.name)
+        if step and step.bodies:
+            for attribute in node.attribute:
+                if attribute.name in step.bodies:
+                    convert(attribute.g, steps, versions, describe)
+        elif step and _is_outdated(node, step, versions[""]):
+            new = _converted(node, step, versions, describe)
+            nodes += new.node
+            graph.initializer.extend(new.initializer)
+            continue
+        nodes.append(node)
+    del graph.node[:]
+    graph.node.extend(nodes)
+
+
+def _is_outdated(node: onnx.NodeProto, step: Step, version: int) -> bool:
+    if isinstance(step.spec, FloatingSpec) or node.domain:
+        return False
+    own = schemas.version_of(step.spec)
+    return any(
+        _meaning(each.op_type, own) != _meaning(each.op_type, version)
+        for each in _with_inner(node)
+        if not each.domain
+    )
+
+
+@functools.cache
+def _meaning(op: str, version: int) -> object:
+    """All of a schema but its dtypes, which is all that most versions add."""
+    schema = schemas.standard_schema(op, "", version)
+    return schema and (
+        schema.doc or schema.since_version,
+        schema.deprecated,
+        [(f.name, f.option, f.description) for f in (*schema.inputs, *schema.outputs)],
+        {n: (a.description, a.default_value) for n, a in schema.attributes.items()},
+    )
+
+
+def _converted(
+    node: onnx.NodeProto, step: Step, versions: Mapping[str, int], describe: _Describe
+) -> onnx.GraphProto:
+    own, version = schemas.version_of(step.spec), versions[""]
+    opsets = [helper.make_opsetid(*pair) for pair in {**versions, "": own}.items()]
+    model = onnx.ModelProto(ir_version=onnx.IR_VERSION, opset_import=opsets)
+    model.graph.node.append(node)
+    inputs, outputs = dict(map(describe, step.operands)), dict(
+        map(describe, step.outputs)
+    )
+    for name, fact in inputs.items():
+        facts.supply(model.graph, name, fact)
+    for name in filter(None, node.output):
+        fact = outputs[name]
+        model.graph.output.add(name=name, type=type_proto(fact.dtype, fact.shape))
+    try:
+        _refuse_misconversion(node, own)
+        graph = version_converter.convert_version(model, version).graph
+    except (RuntimeError, ValueError, version_converter.ConvertError) as error:
+        raise ValueError(
+            f"{step.place}: this {node.op_type} has opset {own}, and ONNX cannot convert "
+            f"it to opset {version}; give the wrappers and inlined models one opset: {error}"
+        ) from None
+    added = [tensor for tensor in graph.initializer if tensor.name not in inputs]
+    graph = onnx.GraphProto(node=graph.node, initializer=added)
+    # The converter gives each node's helpers the same names.
+    kept = {name: name for name in (*inputs, *outputs)}
+    subgraphs.rename_all(graph, lambda name: kept.get(name, f"{step.name}/{name}"))
+    for at, new in enumerate(graph.node):
+        new.name = step.name if at == len(graph.node) - 1 else f"{step.name}/{at}"
+    return graph
+
+
+def _refuse_misconversion(node: onnx.NodeProto, own: int) -> None:
+    if tuple(map(int, onnx.__version__.split(".")[:2])) < (1, 24):
+        for each in _with_inner(node):
+            if own < _ONCE_MISCONVERTED.get(each.op_type, 0):
+                raise ValueError(f"converting {each.op_type} needs onnx 1.24 or later")
+
+
+def _with_inner(node: onnx.NodeProto) -> list[onnx.NodeProto]:
+    return [node, *subgraphs.nodes_in(subgraphs.graphs_in(node.attribute))]
