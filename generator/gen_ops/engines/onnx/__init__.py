@@ -15,9 +15,18 @@ def _read(request: ImportRequest) -> Iterable[Mapping[str, Any]]:
 
 
 _OPTIONS = (
-    Option(name="opset", type=int, metavar="N", help="default: the newest"),
     Option(
-        name="domains", flag="--domain", many=True, metavar="D", help="default: ai.onnx"
+        name="opset",
+        type=int,
+        metavar="N",
+        help="the opset that models declare (default: the newest ops)",
+    ),
+    Option(
+        name="domains",
+        flag="--domain",
+        many=True,
+        metavar="D",
+        help="a domain to import (default: ai.onnx)",
     ),
 )
 
