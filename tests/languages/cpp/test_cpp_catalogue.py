@@ -160,12 +160,15 @@ def calls(catalogue, names):
             yield f"COMPARE({name}, (scope{given}), (op.operation{fields}));\n"
 
 
-def registered_default(op, name):
+def assert_has_the_ops_default(node, name):
+    from gen_ops.backends.tensorflow.attrs import from_proto
     from gen_ops.backends.tensorflow.internals import registered_op
 
-    return next(
-        attr for attr in registered_op(op).attr if attr.name == name
-    ).default_value
+    (attr,) = (attr for attr in registered_op(node.op).attr if attr.name == name)
+    sent, own = (
+        from_proto(v, attr.type) for v in (node.attr[name], attr.default_value)
+    )
+    assert sent == own
 
 
 def test_every_class_makes_tensorflows_node(catalogue, theirs, tmp_path):
@@ -187,5 +190,6 @@ def test_every_class_makes_tensorflows_node(catalogue, theirs, tmp_path):
         (node,) = graph_of(printed[f"ours graph {name}"]).node
         (wanted,) = graph_of(printed[f"theirs graph {name}"]).node
         if attr := WRONG_IN_TENSORFLOW.get(name):
-            wanted.attr[attr].CopyFrom(registered_default(node.op, attr))
+            assert_has_the_ops_default(node, attr)
+            wanted.attr[attr].CopyFrom(node.attr[attr])
         assert node == wanted, name
