@@ -102,6 +102,11 @@ def test_an_attrs_doc_stands_on_its_setter(header):
     [[nodiscard]] Attrs Limit(float x) const {""" in text
 
 
+def test_a_default_is_stated_once(header):
+    attr = "{name: k, type: int, default: 3, description: The count. Defaults to 3.}"
+    assert header(f"ops: [{{name: A, attrs: [{attr}]}}]").count("Defaults to") == 1
+
+
 def test_lines_fit(tmp_path):
     generate(EDGES, tmp_path / "lab")
     files = [path for path in tmp_path.rglob("*") if path.is_file()]

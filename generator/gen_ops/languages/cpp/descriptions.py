@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...model import Arg, Attr, rename_in_text
+from ...model.stated_defaults import states_default
 from .. import prose
 from ..notes import Notes, code_span, deprecation_note, with_notes
 from . import literals
@@ -28,6 +29,8 @@ def _code(attr: Attr, value: Any) -> str:
 def _default_note(attr: Attr) -> list[str]:
     if not attr.has_default:
         return ["Unset by default."] * attr.optional
+    if states_default(attr.description, attr.default):
+        return []
     if attr.kind == "shape" and not attr.is_list and not attr.default:
         return [
             f"Defaults to {'a scalar' if attr.default == () else 'an unknown rank'}."
