@@ -31,7 +31,9 @@ def assert_documented(op, header):
     members = (*op.inputs, *op.outputs, *op.attrs)
     for text in (op.summary, op.description, *(m.description for m in members)):
         # Names in backticks follow renames.
-        assert squeezed(escape_invisible(text.split("`")[0])) in squeezed(header)
+        assert squeezed(escape_invisible(text.split("`")[0].lstrip())) in squeezed(
+            header
+        )
 
 
 def test_hostile_definitions_compile_without_warnings(tmp_path):
