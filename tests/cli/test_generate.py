@@ -218,3 +218,8 @@ def test_outputs_inside_one_another_must_not_clash(cli, project):
 def test_outputs_that_are_no_folder(cli, project):
     (project / "loop").symlink_to("loop")
     assert cli("-o", "loop").status == cli("-o", "").status == 2
+
+
+def test_a_flag_of_another_language_gets_a_warning(cli, project):
+    status, _, said = cli("--namespace", "lab")
+    assert status == 0 and "--namespace has no effect without --language cpp" in said

@@ -5,10 +5,12 @@ from __future__ import annotations
 import argparse
 import os
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..diagnostics import GenOpsError, Problems, display, failure, real
+from ..diagnostics import GenOpsError, Problem, Problems, display, failure, real
+from ..languages import languages
 from ..output.depfile import refuse_foreign_depfile, write_depfile
 from ..project import pipeline
 from ..project.settings import Project, Target, find_project, target_options
@@ -24,6 +26,7 @@ def run(options: argparse.Namespace) -> int:
     project, check = find_project(Path.cwd()), options.check
     targets = targets_of(options, project)
     _refuse_shared_output(targets)
+    console.warnings(_idle_flags(options, targets))
     if options.depfile:
         refuse_foreign_depfile(options.depfile)
     imports = _refresh_imports(options, project, targets)
@@ -76,6 +79,18 @@ def targets_of(options: argparse.Namespace, project: Project) -> list[Target]:
         return []
     chosen = select(project, flags.pop("paths", ()), flags.pop("output", None))
     return [target.with_values(flags) for target in chosen]
+
+
+def _idle_flags(
+    options: argparse.Namespace, targets: list[Target]
+) -> Iterator[Problem]:
+    flags, used = given(options), {target.language for target in targets}
+    for name, language in languages().items():
+        for option in language.options if name not in used else ():
+            if option.name in flags:
+                flag = option.flag or f"--{option.name}"
+                message = f"{flag} has no effect without --language {name}"
+                yield Problem(message, severity="warning")
 
 
 def _refuse_shared_output(targets: list[Target]) -> None:
