@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import reprlib
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -146,15 +147,22 @@ def attr_check(
                 raise ValueError(must_be(spec, attr.param, bound, value))
         return result
 
+    full = check if translate is None else _translating(attr, check, translate)
+    return full if minimum is not None else _with_shortcut(attr, declared, full)
+
+
+def _translating(
+    attr: AttrSpec, check: _Check, translate: Callable[[AttrSpec, Any], Any]
+) -> _Check:
     def check_or_translate(value: Any) -> Any:
-        assert translate is not None
         try:
             return check(value)
         except (TypeError, ValueError):
             return check(translate(attr, value))
 
-    full = check if translate is None else check_or_translate
-    return full if minimum is not None else _with_shortcut(attr, declared, full)
+    # Callers often pass None for a default, and refusing it each time is slow.
+    for_none = functools.cache(lambda: check_or_translate(None))
+    return lambda value: for_none() if value is None else check_or_translate(value)
 
 
 def _with_shortcut(attr: AttrSpec, declared: AttrType, check: _Check) -> _Check:
