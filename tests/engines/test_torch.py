@@ -125,3 +125,10 @@ def test_diff_finds_a_changed_schema(cli, tmp_path):
         assert cli("import", "torch", f"{name}.txt", "-o", name).status == 0
     status, report, _ = cli("diff", "old", "new")
     assert status == 1 and "a::f.Tensor" in report and "now keyword-only" in report
+
+
+def test_a_mistake_in_a_module_has_its_line(cli, tmp_path):
+    write(tmp_path / "mine.py", "import json\njson.loads('[')")
+    assert (
+        "(mine.py, line 2)" in cli("import", "torch", "--module=mine", "-o", "out").err
+    )

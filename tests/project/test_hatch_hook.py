@@ -46,7 +46,8 @@ version = "1"
 [tool.gen-ops]
 paths = ["a.yaml"]
 output = "lab"
-libraries = ["{library}"]
+backend = "torch"
+{loading}
 [tool.hatch.build.targets.wheel]
 {selection}
 """
@@ -54,8 +55,8 @@ libraries = ["{library}"]
 
 @pytest.fixture
 def hatch(tmp_path):
-    def call(target, library="k.so", selection=""):
-        settings = WITH_LIBRARY.format(library=library, selection=selection)
+    def call(target, loading='libraries = ["k.so"]', selection=""):
+        settings = WITH_LIBRARY.format(loading=loading, selection=selection)
         write(tmp_path / "pyproject.toml", settings)
         write(tmp_path / "a.yaml", "ops: [{name: A}]")
         write(tmp_path / ".gitignore", "*.so\nlab/\n")
@@ -99,7 +100,7 @@ def test_a_library_ships_and_tags_the_wheel(
 )
 def test_no_wheel_lacks_its_library(hatch, tmp_path, library, message):
     write(tmp_path / "build/k.so", "")
-    process = hatch("wheel", library)
+    process = hatch("wheel", f'libraries = ["{library}"]')
     assert process.returncode and message in process.stderr
     assert not list(tmp_path.glob("dist/*.whl"))
 
@@ -109,3 +110,12 @@ def test_an_sdist_carries_the_library_to_its_wheel(hatch, tmp_path):
     assert hatch("sdist").returncode == 0
     with tarfile.open(next(tmp_path.glob("dist/*.tar.gz"))) as sdist:
         assert "lab-1/lab/k.so" in sdist.getnames()
+
+
+@pytest.mark.parametrize("file", ["_ops.py", "_ops/__init__.py", "_ops.abi3.so"])
+def test_the_modules_that_register_ops_ship_too(hatch, tmp_path, file):
+    write(tmp_path / "lab" / file, "")
+    assert hatch("wheel", loading='modules = ["lab._ops", "other"]').returncode == 0
+    (wheel,) = tmp_path.glob("dist/*.whl")
+    assert f"lab/{file}" in zipfile.ZipFile(wheel).namelist()
+    assert wheel.name.endswith("-none-any.whl") == file.endswith(".py")

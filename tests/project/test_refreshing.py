@@ -92,7 +92,9 @@ def test_a_module_counts_with_what_it_imports(project):
         run("gen-ops", "--depfile", "lab.d", cwd=project)
         assert f"def grow({name}: " in (project / "lab/lab.py").read_text()
     needed = (project / "lab.d").read_text()
-    assert "  defs.py" in needed and "  texts.py" in needed and "torch" not in needed
+    assert (
+        "  defs.py" in needed and "  texts.py" in needed and needed.count(".py:") == 3
+    )
 
 
 def test_the_engine_is_not_started_when_nothing_changed(tmp_path):

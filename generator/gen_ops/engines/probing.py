@@ -28,12 +28,13 @@ class _Finished(NamedTuple):
 
 def module_files() -> list[str]:
     """The file of each module that is imported, the standard library's aside."""
+    script = sys.modules["__main__"]
     files = (
         vars(module).get("__file__")
         for name, module in list(sys.modules.items())
-        if isinstance(module, type(sys))
-        and name != "__main__"
-        and name.partition(".")[0] not in sys.stdlib_module_names
+        if isinstance(module, type(sys)) and module is not script
+        if name.partition(".")[0] not in sys.stdlib_module_names
+        if not name.startswith("_sysconfigdata")  # which that list lacks
     )
     return [os.path.abspath(f) for f in files if isinstance(f, str)]
 

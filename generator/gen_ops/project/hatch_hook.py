@@ -45,16 +45,24 @@ class GenOpsHook(BuildHookInterface):  # type: ignore[type-arg]
                 self._include(filter(Path.is_file, done.needs), build_data)
         for target, report in zip(targets, reports):
             if self._include_output(report, build_data) and target.language == "python":
-                # A whole path names a library of the user's machine.
-                names = target.options.get("libraries", ())
-                paths = [
-                    Path(os.path.normpath(report.output / n))
-                    for n in names
-                    if not os.path.isabs(n)
-                ]
+                self._include(self._module_files(target, ".py"), build_data)
+                paths = _libraries(target) + self._module_files(target, ".*so", ".*pyd")
                 self._include(paths, build_data)
                 if self.target_name == "wheel" and not is_editable:
                     self._require_libraries(paths, build_data)
+
+    def _module_files(self, target: Target, *endings: str) -> list[Path]:
+        """Those of its `modules` that are the project's own."""
+        assert target.output is not None
+        folders = [p for p in target.output.parents if p.is_relative_to(self.root)]
+        names = (m.replace(".", "/") for m in target.options.get("modules", ()))
+        patterns = [
+            f"{n}{s}{e}" for n in names for s in ("", "/__init__") for e in endings
+        ]
+        found = (
+            file for folder in folders for p in patterns for file in folder.glob(p)
+        )
+        return list(filter(self._is_selected, found))
 
     def _include_output(self, report: Report, build_data: dict[str, Any]) -> bool:
         for warning in report.warnings:
@@ -118,6 +126,13 @@ class GenOpsHook(BuildHookInterface):  # type: ignore[type-arg]
         return BuilderConfig(
             config.builder, config.root, config.plugin_name, config.build_config, target
         )
+
+
+def _libraries(target: Target) -> list[Path]:
+    """An absolute path names a library of the user's machine, which is not shipped."""
+    assert target.output is not None
+    names = (n for n in target.options.get("libraries", ()) if not os.path.isabs(n))
+    return [Path(os.path.normpath(target.output / name)) for name in names]
 
 
 @hookimpl

@@ -177,7 +177,8 @@ class Model(_Onnx):
         draft = self._draft
         if not isinstance(outputs, Mapping) or not outputs:
             raise TypeError(
-                f"{context}: outputs must be a dict of names and values, not empty"
+                f"{context}: outputs must be a dict with at least one name and value, "
+                'such as {"y": y}'
             )
         for name, value in outputs.items():
             draft.use(value, f"{context}: output {name!r}")

@@ -32,8 +32,8 @@ _BOUNDS = {
 _PLAIN = frozenset((bool, int, float, complex, str, bytes))
 _COMPOSITES = (tf.RaggedTensor, tf.SparseTensor)
 _ONLY_DENSE = (
-    "ops take dense tensors. Pass its parts, such as `values`, or generate with "
-    "--dispatch and register a handler with tf.experimental.dispatch_for_api"
+    "ops take dense tensors. Pass its parts, such as `values`, or register a handler "
+    "with tf.experimental.dispatch_for_api, which needs a package made with --dispatch"
 )
 _MARK = "_gen_ops_literal"
 
@@ -182,5 +182,5 @@ def _exact(source: NDArray[Any], dtype: str) -> NDArray[Any]:
         # The types of under a byte are not NumPy's own, and compare in their own range.
         fits = (source == (array.astype(int) if array.itemsize == 1 else array)).all()
     if not fits:
-        raise ValueError("a value does not fit")
+        raise ValueError(f"a value does not fit {dtype}")
     return array.view(target)

@@ -83,8 +83,10 @@ def _innermost_kind(schema_type: Any) -> str:
 
 
 def _not_registered(spec: OpSpec) -> str:
-    causes = libraries.loader.failures(spec.package, spec.domain) or [
-        "load its library first, or generate the package with --library or --module"
-    ]
+    advice = (
+        "load its library first, or name it with --library or --module. If the op was "
+        "renamed or removed, import the ops again"
+    )
+    causes = libraries.loader.failures(spec.package, spec.domain) or [advice]
     problem = f"PyTorch {torch.__version__} has no op {spec.key}"
     return f"{spec.function}(): {problem}; {'; '.join(causes)}"

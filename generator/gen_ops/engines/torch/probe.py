@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import importlib
 import sys
+import traceback
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -26,6 +28,15 @@ def _namespace(key: str) -> str:
     return key.partition("::")[0]
 
 
+def _where(error: BaseException, folder: Path) -> str:
+    """The last line of the user's own code that an error passed through."""
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        file = Path(frame.filename)
+        if file.is_relative_to(folder) and "-packages" not in frame.filename:
+            return f" ({display(file)}, line {frame.lineno})"
+    return ""
+
+
 def _load(question: Question) -> Iterator[Loading]:
     for path in filter(is_library, question.sources):
         yield Loading(display(path))
@@ -36,7 +47,7 @@ def _load(question: Question) -> Iterator[Loading]:
         try:
             importlib.import_module(module)
         except (Exception, SystemExit) as error:  # noqa: BLE001 - any failure will do
-            cause = f"{type(error).__name__}: {error}"
+            cause = f"{type(error).__name__}: {error}{_where(error, question.folder)}"
             raise failure(f"the module {module} cannot be imported: {cause}") from None
 
 
