@@ -3,7 +3,8 @@
 - A block whose first line is a comment with a path is written to that file.
 - One after `<!-- part of PATH -->` must be found in that file.
 - `console` blocks are run and compared with their output; `...` matches anything.
-- One after `<!-- in FOLDER -->` runs there, once `make` has built the library that it names.
+- One after `<!-- in FOLDER -->` runs there without the project's settings, once `make`
+  has built the library that it names.
 - `pycon` blocks are doctests.
 """
 
@@ -64,6 +65,7 @@ def test_code_blocks_and_links(page, tmp_path):
         elif note.startswith("in "):
             folder = tmp_path / note.removeprefix("in ")
             run("make", *re.findall(r"\S+/\S+\.so", code)[:1], cwd=folder)
+            (folder / "pyproject.toml").unlink()
             check_console(code, folder)
         elif language == "console":
             check_console(code, tmp_path)
