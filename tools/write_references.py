@@ -68,12 +68,12 @@ def command_line() -> Iterator[str]:
         "1 for stale output or a breaking change, and 2 for bad input or usage. Where an "
         "argument has a setting, you can [put it in `pyproject.toml`](build.md#settings)."
     )
-    for name, parser in _subcommands(build_parser(None)).items():
+    for name, parser in _subcommands(build_parser(None)[0]).items():
         if name != "import":
             yield from _command(parser)
             continue
         for engine in filter(lambda n: find_engine(n).importer, built_in_names()):
-            importing = _subcommands(build_parser([engine]))["import"]
+            importing = _subcommands(build_parser([engine])[0])["import"]
             yield from _command(_subcommands(importing)[engine])
 
 

@@ -42,19 +42,24 @@ class Loader:
         namespaces: Sequence[str] = (),
         modules: Sequence[str] = (),
     ) -> None:
+        self._queue(package, namespaces, modules)
+        self._attempt(package)
+
+    def _queue(
+        self, package: Package, namespaces: Sequence[str], modules: Sequence[str]
+    ) -> None:
         paths = map(os.path.normpath, package.libraries)
         self._pending[package] = [
             *(functools.partial(self._try_loading, p, namespaces) for p in paths),
             *(functools.partial(_try_importing, module) for module in modules),
         ]
-        self._attempt(package)
 
     def failures(self, package: Package | None, domain: str) -> list[str]:
         """Tries again, and says why each library or module is still not loaded."""
         if package is None:
             return []
         if package not in self._pending:  # it loaded nothing on import
-            self.load(package, namespaces=[domain] if domain else [])
+            self._queue(package, [domain] if domain else [], ())
         return self._attempt(package)
 
     def _attempt(self, package: Package) -> list[str]:

@@ -16,7 +16,7 @@ from ..project import pipeline
 from ..project.settings import Project, Target, find_project, target_options
 from ..project.targets import select
 from . import console
-from .parser import values_of
+from .parser import flag_of, values_of
 
 if TYPE_CHECKING:
     from ..project.refreshing import Refreshed
@@ -88,8 +88,7 @@ def _idle_flags(
     for name, language in languages().items():
         for option in language.options if name not in used else ():
             if option.name in flags:
-                flag = option.flag or f"--{option.name}"
-                message = f"{flag} has no effect without --language {name}"
+                message = f"{flag_of(option)} has no effect without --language {name}"
                 yield Problem(message, severity="warning")
 
 

@@ -14,7 +14,6 @@ from ..engines.registry import importable_names, importer_of
 from ..project.import_jobs import import_options
 from ..project.settings import target_options
 
-_COMMANDS = ("generate", "import", "diff", "docs", "show", "schema", "init")
 _EXAMPLES = """examples:
   gen-ops init                             start a project in this folder
   gen-ops                                  generate, as [tool.gen-ops] says
@@ -52,10 +51,14 @@ def _destination(option: Option) -> str:
     return f"option {option.name}"
 
 
+def flag_of(option: Option) -> str:
+    return option.flag or f"--{option.name}"
+
+
 def _add_option(
     parser: argparse.ArgumentParser, option: Option, required: bool = False
 ) -> None:
-    flag = option.flag or f"--{option.name}"
+    flag = flag_of(option)
     flags = ["-o", flag] if flag == "--output" else [flag]
     keywords: dict[str, Any] = {"help": option.help.replace("%", "%%")}
     if option.type is bool:
@@ -128,8 +131,8 @@ def _add_import(commands: Any, asked: list[str] | None) -> None:
         raise failure(f"the engine {name!r} has a wrong option: {error}") from None
 
 
-def build_parser(engine: list[str] | None) -> argparse.ArgumentParser:
-    """`engine` is what follows `import` on the command line, if that is the command."""
+def build_parser(engine: list[str] | None) -> tuple[argparse.ArgumentParser, list[str]]:
+    """Also gives the commands. `engine` is what follows `import`, if that is the command."""
     parser = argparse.ArgumentParser(
         prog="gen-ops",
         description="Generates typed Python wrappers for ops defined in YAML.",
@@ -170,18 +173,17 @@ def build_parser(engine: list[str] | None) -> argparse.ArgumentParser:
         commands, "schema", "print the format's JSON Schema", "schema > ops.schema.json"
     )
     _command(commands, "init", "start a project in this folder", "init")
-    return parser
+    return parser, list(commands.choices)
 
 
 def parse(arguments: list[str]) -> argparse.Namespace:
     first = arguments[0] if arguments else "-"
+    parser, commands = build_parser(arguments[1:2] if first == "import" else None)
     if first.startswith("-") and first not in ("-h", "--help", "--version"):
         arguments = ["generate", *arguments]
-    elif not first.startswith("-") and first not in _COMMANDS:
-        raise failure(f"unknown command {first!r}{hint(first, _COMMANDS)}")
-    return build_parser(arguments[1:2] if first == "import" else None).parse_args(
-        arguments
-    )
+    elif not first.startswith("-") and first not in commands:
+        raise failure(f"unknown command {first!r}{hint(first, commands)}")
+    return parser.parse_args(arguments)
 
 
 def values_of(options: Iterable[Option], parsed: argparse.Namespace) -> dict[str, Any]:

@@ -136,6 +136,16 @@ class Engine:
         return bool(self.backend) and ":" not in self.backend
 
 
+MODULES = Option(
+    name="modules",
+    flag="--module",
+    many=True,
+    metavar="M",
+    help="a Python module whose import registers ops",
+)
+"""Both an import and a generated package take it."""
+
+
 def module_name_problem(name: str) -> str | None:
     """What is wrong with a value of `--module`, if anything."""
     if name.endswith(".py") or not all(map(str.isidentifier, name.split("."))):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -31,6 +31,11 @@ class Claim:
     @property
     def hidden(self) -> bool:
         return self.op.visibility == "hidden"
+
+    def module_place(self, module_name: Callable[[str], str]) -> Place | None:
+        """Where its module was chosen. `module_name` is the language's spelling."""
+        in_own_module = self.module == module_name(self.op.module)
+        return self.op.place("module") if in_own_module else self.place
 
 
 _E = TypeVar("_E", bound=Claim)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..engine import Engine, Importer, ImportRequest, Option
+from ..engine import MODULES, Engine, Importer, ImportRequest, Option
 
 
 def _read(request: ImportRequest) -> Iterable[Mapping[str, Any]]:
@@ -21,13 +21,7 @@ _OPTIONS = (
         many=True,
         help="an op library, or a text file with one schema on each line",
     ),
-    Option(
-        name="modules",
-        flag="--module",
-        many=True,
-        metavar="M",
-        help="a Python module whose import registers ops",
-    ),
+    MODULES,
     Option(
         name="namespaces",
         flag="--namespace",

@@ -56,10 +56,7 @@ def build_api(library: Library, problems: Problems) -> dict[str, Module]:
         for entry in wanted[key]:
             module = modules.setdefault(entry.module, Module([], set()))
             module.borrowed.update({main.module} - {entry.module})
-            is_own = entry.module == names.module_name(entry.op.module)
-            places.setdefault(
-                entry.module, entry.op.place("module") if is_own else entry.place
-            )
+            places.setdefault(entry.module, entry.module_place(names.module_name))
         modules[main.module].wrappers.append(Wrapper(main, tuple(aliases), node_name))
     check_module_files(places, problems)
     return dict(sorted(modules.items()))

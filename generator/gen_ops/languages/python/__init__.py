@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ...diagnostics import Problems
-from ...engines.engine import Option
+from ...engines.engine import MODULES, Option
 from ..language import Generated, Job, Language
 from .importing import bytecode, shadows
 
@@ -27,13 +27,7 @@ _OPTIONS = (
         metavar="SO",
         help="an op library to load, relative to the package",
     ),
-    Option(
-        name="modules",
-        flag="--module",
-        many=True,
-        metavar="M",
-        help="a Python module whose import registers ops",
-    ),
+    MODULES,
     Option(
         name="positional-attrs", type=bool, help="let callers give attrs by position"
     ),

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...diagnostics import Place, Problems
+from ...diagnostics import Problems
 from ...model import Endpoint, Library, Op
 from ...model.names import overloaded_name
 from ..clashes import check_module_files, settle_clashes
@@ -126,11 +126,6 @@ def _flat(ops: Iterable[list[Entry]], problems: Problems) -> dict[str, Entry]:
     return flat
 
 
-def _module_place(entry: Entry) -> Place | None:
-    in_own_module = entry.module == names.module_name(entry.op.module)
-    return entry.op.place("module") if in_own_module else entry.place
-
-
 def _check_modules(
     first_use: Mapping[str, Entry],
     modules: Mapping[str, list[Entry]],
@@ -138,7 +133,10 @@ def _check_modules(
     reserved: Sequence[str],
     problems: Problems,
 ) -> None:
-    places = {module: _module_place(entry) for module, entry in first_use.items()}
+    places = {
+        module: entry.module_place(names.module_name)
+        for module, entry in first_use.items()
+    }
     check_module_files(places, problems)
     functions = {e.path: e for entries in modules.values() for e in entries}
     for module, place in places.items():
