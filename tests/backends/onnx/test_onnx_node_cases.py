@@ -43,7 +43,15 @@ def check(model, case):
         assert_same(ReferenceEvaluator(model).run(None, feeds), list(outputs), case)
 
 
+def draws_without_a_seed(case):
+    (node,) = case.model.graph.node
+    is_random = node.op_type.startswith(("Bernoulli", "Multinomial", "Random"))
+    return is_random and all(attribute.name != "seed" for attribute in node.attribute)
+
+
 def passes_as_shipped(case):
+    if draws_without_a_seed(case):  # it would pass only by luck
+        return False
     try:
         check(case.model, case)
     except Exception:  # noqa: BLE001 - the evaluator fails in many ways
