@@ -1,16 +1,33 @@
-"""Committed output is current. `--update-goldens` rewrites tests/goldens/package."""
+"""Committed output is current. `--update-goldens` rewrites that in tests/goldens."""
 
+import pytest
 from helpers import ROOT
 
 import gen_ops
 
+FOLDER = ROOT / "tests/goldens"
+LOADING = {"libraries": ["kernels.so"], "modules": ["lab.fakes"]}
+GOLDENS = {
+    "package": ("shapes", {}),
+    "torch_ops": ("signals", {"backend": "torch", "flat": True, **LOADING}),
+    "tensorflow_ops": (
+        "filters",
+        {"backend": "tensorflow", "dispatch": True, **LOADING},
+    ),
+    "cpp": ("filters", {"backend": "tensorflow", "language": "cpp"}),
+}
 
-def test_golden_package(request):
-    folder, update = ROOT / "tests/goldens", request.config.option.update_goldens
+
+@pytest.mark.parametrize("name", GOLDENS)
+def test_golden(request, name):
+    source, options = GOLDENS[name]
     report = gen_ops.generate(
-        folder / "shapes.yaml", folder / "package", check=not update
+        FOLDER / f"opdefs/{source}.yaml",
+        FOLDER / name,
+        check=not request.config.option.update_goldens,
+        **options,
     )
-    assert report.diff == "" and report.op_count == 3
+    assert report.diff == "" and report.op_count >= 3
 
 
 def test_bundled_library_and_its_reference_are_not_stale(cli, monkeypatch):
