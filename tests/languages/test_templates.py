@@ -87,6 +87,8 @@ def test_custom_output_is_a_fixed_point_of_black(tmp_path, footer):
     after = f"{{% block body %}}{{{{ super() }}}}{footer}{{% endblock %}}"
     write(tmp_path / "t/function.py.jinja", EXTENDS + after)
     gen_ops.generate(
-        ROOT / "tests/goldens/shapes.yaml", tmp_path / "out", templates=tmp_path / "t"
+        ROOT / "tests/goldens/opdefs/shapes.yaml",
+        tmp_path / "out",
+        templates=tmp_path / "t",
     )
     python("-m", "black", "--check", "--diff", tmp_path / "out")

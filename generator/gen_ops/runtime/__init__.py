@@ -1,12 +1,12 @@
 """What generated wrappers run on. Uses the standard library only."""
 
-from .calls.backend import Backend
 from .calls.builder import NodeBuilder
 from .calls.decompositions import decompose, decomposition
-from .calls.kernels import Kernels
-from .calls.lookup import use
-from .calls.node import Node
 from .modules import wrappers
+from .protocol.backend import Backend
+from .protocol.kernels import Kernels
+from .protocol.lookup import use
+from .protocol.node import Node
 from .recordings.graph import Graph, Value
 from .recordings.tape import Tape
 from .specs.kinds import TensorValue

@@ -1,14 +1,14 @@
 """Helpers for writing a backend. The built-in ones use these and `gen_ops.runtime` only."""
 
-from .calls.backend import Chain
-from .calls.checks import must_be
-from .calls.conversion import convert_scalars
 from .calls.deprecation import deprecation_decorator
 from .calls.direct import direct_in_order
-from .calls.node import flatten
-from .calls.python_values import suggested_dtype
-from .calls.ranges import fits
 from .calls.tracebacks import shorten_traceback
+from .checking.attrs import must_be
+from .checking.conversion import convert_scalars
+from .checking.python_values import suggested_dtype
+from .checking.ranges import fits
+from .protocol.backend import Chain
+from .protocol.node import flatten
 from .recordings.recording import UniqueNames
 from .specs.dtypes import ANY, DTypeLike, can_hold, dtype_family, dtype_name
 from .specs.ops import Package

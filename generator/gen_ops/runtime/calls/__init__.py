@@ -1,1 +1,1 @@
-"""How one call is checked, and how it reaches a backend."""
+"""How a call gets from a wrapper to a backend."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Generic, NoReturn, Self
 
+from ..checking.attrs import attr_check
 from ..specs.ops import AttrSpec, OpSpec, Result, spec_of
-from .checks import attr_check
 from .dispatch import call
 from .tracebacks import shorten_traceback
 

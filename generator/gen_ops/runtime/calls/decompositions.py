@@ -8,11 +8,11 @@ from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
+from ..protocol import context
+from ..protocol.backend import Backend
+from ..protocol.node import Node
+from ..protocol.results import unpack
 from ..specs.ops import OpSpec, Package, spec_of
-from . import context
-from .backend import Backend
-from .node import Node
-from .results import unpack
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

@@ -6,17 +6,17 @@ import functools
 from collections.abc import Callable
 from typing import Any, Protocol
 
+from ..checking.attrs import attr_check
+from ..checking.binding import binder_for
+from ..checking.conversion import convert_input
+from ..protocol.backend import Backend, Chain
+from ..protocol.context import Frame, innermost
+from ..protocol.lookup import loaded_package_backend, package_backend
+from ..protocol.node import Node
+from ..protocol.results import pack
 from ..specs.ops import OpSpec, Result
 from . import dispatch
-from .backend import Backend, Chain
-from .binding import binder_for
 from .builder import checked_output_count
-from .checks import attr_check
-from .context import Frame, innermost
-from .conversion import convert_input
-from .lookup import loaded_package_backend, package_backend
-from .node import Node
-from .results import pack
 
 _calls: dict[OpSpec, Callable[..., Any] | None] = {}
 

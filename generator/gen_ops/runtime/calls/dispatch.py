@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Self
 
+from ..checking.binding import binder_for
+from ..protocol import context
+from ..protocol.backend import Backend
+from ..protocol.lookup import package_backend
+from ..protocol.node import Node
+from ..protocol.results import pack, unpack
 from ..specs.ops import OpSpec
-from . import context
-from .backend import Backend
-from .binding import binder_for
 from .decompositions import registered
-from .lookup import package_backend
-from .node import Node
-from .results import pack, unpack
 
 
 class Forwarder(Backend):

@@ -5,10 +5,10 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable
 
+from ..protocol.context import active_backend
+from ..protocol.lookup import loaded_package_backend
 from ..specs.ops import spec_of
-from .context import active_backend
 from .dispatch import engine_of
-from .lookup import loaded_package_backend
 
 _spec_of = functools.cache(spec_of)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from types import TracebackType
 
-from .lookup import ROOT
+from ..protocol.lookup import ROOT
 
 _OURS = (f"{ROOT}.runtime.", f"{ROOT}.backends.")
 

@@ -7,13 +7,13 @@ import copy
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, NoReturn
 
-from ..calls.backend import Backend
-from ..calls.context import Note, active_backend, frames
-from ..calls.conversion import convert_feed, loses_writes
 from ..calls.dispatch import behind_forwarders
-from ..calls.lookup import find_backend, loaded_package_backend
-from ..calls.node import Node, flatten
-from ..calls.results import pack
+from ..checking.conversion import convert_feed, loses_writes
+from ..protocol.backend import Backend
+from ..protocol.context import Note, active_backend, frames
+from ..protocol.lookup import find_backend, loaded_package_backend
+from ..protocol.node import Node, flatten
+from ..protocol.results import pack
 from ..specs.dtypes import ANY, DTypeLike, dtype_name
 from .listing import brief, output_names
 from .recording import Recording, frozen_attrs

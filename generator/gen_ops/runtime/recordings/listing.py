@@ -6,7 +6,7 @@ import reprlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from ..calls.node import Node, flatten
+from ..protocol.node import Node, flatten
 
 Describe = Callable[[Any], str]
 

@@ -7,7 +7,7 @@ import functools
 from collections import Counter
 from typing import Any
 
-from ..calls.node import Node
+from ..protocol.node import Node
 from ..specs.attr_types import ObjectOf, leaves_of, parse_attr_type
 from . import listing
 

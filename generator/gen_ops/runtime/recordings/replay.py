@@ -6,12 +6,12 @@ import abc
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ..calls.backend import Backend
-from ..calls.binding import binder_for
-from ..calls.context import Redirect
 from ..calls.dispatch import engine_of, perform
-from ..calls.lookup import package_backend
-from ..calls.node import Node, flatten, map_tensors
+from ..checking.binding import binder_for
+from ..protocol.backend import Backend
+from ..protocol.context import Redirect
+from ..protocol.lookup import package_backend
+from ..protocol.node import Node, flatten, map_tensors
 
 
 def map_leaves(

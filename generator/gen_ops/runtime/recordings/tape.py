@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from ..calls.backend import Backend
-from ..calls.context import active_backend
 from ..calls.decompositions import expanding
 from ..calls.dispatch import Forwarder, engine_of
-from ..calls.lookup import find_backend
-from ..calls.node import Node, flatten, map_tensors
-from ..calls.python_values import guess
-from ..calls.results import pack, unpack
+from ..checking.python_values import guess
+from ..protocol.backend import Backend
+from ..protocol.context import active_backend
+from ..protocol.lookup import find_backend
+from ..protocol.node import Node, flatten, map_tensors
+from ..protocol.results import pack, unpack
 from ..specs.dtypes import ANY
 from .listing import brief
 from .recording import Recording, frozen_attrs

@@ -6,10 +6,10 @@ import copy
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..calls.backend import Backend
-from ..calls.conversion import convert_feed
-from ..calls.node import Node, flatten
-from ..calls.python_values import guess
+from ..checking.conversion import convert_feed
+from ..checking.python_values import guess
+from ..protocol.backend import Backend
+from ..protocol.node import Node, flatten
 from ..specs.dtypes import dtype_family, dtype_name
 from .listing import brief, is_shared
 from .replay import Replay

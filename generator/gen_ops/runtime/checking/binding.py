@@ -6,13 +6,13 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
+from ..protocol.backend import Backend
+from ..protocol.lookup import loaded_package_backend
+from ..protocol.node import Node
 from ..specs.ops import OpSpec
-from .backend import Backend
-from .checks import UNSET, attr_check, must_be
+from .attrs import UNSET, attr_check, must_be
 from .conversion import convert_input
 from .inference import Conversion, Inference, engines_with_wishes
-from .lookup import loaded_package_backend
-from .node import Node
 from .python_values import guess
 
 _MAX_REMEMBERED = 256

@@ -5,11 +5,11 @@ from __future__ import annotations
 import functools
 from typing import Any
 
+from ..protocol.backend import Backend
+from ..protocol.node import Node, map_tensors
 from ..specs.dtypes import ANY, can_hold
 from ..specs.ops import ArgSpec, OpSpec
-from .backend import Backend
-from .checks import must_be
-from .node import Node, map_tensors
+from .attrs import must_be
 from .python_values import choose, guess
 from .ranges import fits
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..protocol.backend import Backend
+from ..protocol.lookup import loaded_package_backend
 from ..specs.dtypes import ANY, can_hold
 from ..specs.kinds import one_of
 from ..specs.ops import ArgSpec, OpSpec
-from .backend import Backend
-from .checks import UNSET, must_be, one_of_allowed
+from .attrs import UNSET, must_be, one_of_allowed
 from .conversion import convert_input
-from .lookup import loaded_package_backend
 from .python_values import Guess, choose, guess, stronger
 from .ranges import fits
 

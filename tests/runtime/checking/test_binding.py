@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from gen_ops.backends.numpy import backend
 from gen_ops.runtime import ArgSpec, AttrSpec, OpSpec
-from gen_ops.runtime.calls.binding import Binder
+from gen_ops.runtime.checking.binding import Binder
 
 SPEC = OpSpec(
     "A",
