@@ -45,7 +45,7 @@ def report(result: Report, check: bool = False) -> int:
         print(f"{result.diff}{subject}, {stale}; run without --check to update")
     else:
         for name in result.removed:
-            print(printable(f"removed {display(result.output / name)}"))
+            print(printable(f"removed {display(result.folder / name)}"))
         counts = f"{plural(len(result.written), 'file')} written"
         if result.removed:
             counts += f", {len(result.removed)} removed"

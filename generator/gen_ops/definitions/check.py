@@ -46,6 +46,7 @@ def check(library: Library, problems: Problems) -> Library:
         for attr in op.attrs:
             _check_minimum(attr, problems)
             check_default(attr, problems)
+        check_choices(op, problems)
         check_arg_order(op, problems)
         check_layout(op, "order", problems)
         check_layout(op, "signature", problems)
@@ -125,6 +126,14 @@ def _check_form(arg: Arg, is_input: bool, problems: Problems) -> None:
                     "remove it" if key == "ref" else "write value(list(...)) for a list"
                 )
                 problems.error(arg.place(key), f"{key!r} applies to tensors; {cure}")
+
+
+def check_choices(op: Op, problems: Problems) -> None:
+    """The keys of inputs and outputs that an override may set too."""
+    for index, arg in enumerate((*op.inputs, *op.outputs)):
+        if arg.tuple and (index < len(op.inputs) or not op.is_list(arg)):
+            message = "'tuple' applies to an output that is a list of tensors; remove it"
+            problems.error(arg.place("tuple"), message)
 
 
 def _check_minimum(attr: Attr, problems: Problems) -> None:

@@ -124,4 +124,4 @@ def dump(document: Document) -> str:
     head = _styled(document, DOCUMENT)
     ops = head.pop("ops") if isinstance(head.get("ops"), list) else []
     entries = [textwrap.indent(_dump([op]), "  ") for op in ops]
-    return _dump(head) + "ops:\n" * bool(ops) + "\n".join(entries)
+    return _dump(head) + ("ops:\n" + "\n".join(entries) if ops else "")

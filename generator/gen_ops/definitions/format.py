@@ -191,6 +191,7 @@ ARG = Record(
             "The types of Python numbers that reach the backend as they are.",
             True,
         ),
+        "tuple": Key(FLAG, "The function returns this list output as a tuple."),
         "rename_to": _RENAME,
         "description": _DESCRIPTION,
     },

@@ -12,7 +12,7 @@ from ..model.sections import with_sections_moved
 from ..model.stated_defaults import without_default
 from ..runtime.specs.ops import op_key
 from . import values
-from .check import check_default
+from .check import check_choices, check_default
 from .documents import Override
 from .layouts import check_arg_order, check_layout
 from .typed import TypedReader
@@ -69,6 +69,7 @@ def apply(op: Op, override: Override, reader: TypedReader, problems: Problems) -
     paragraphs = prefix, changes.get("description", op.description), suffix
     changes["description"] = "\n\n".join(filter(None, paragraphs))
     op = with_sections_moved(replace(op, **changes))
+    check_choices(op, problems)
     if "arg_order" in override:
         check_arg_order(op, problems)
     if "signature" in override:

@@ -16,6 +16,8 @@ from .nodes import MAX_VALUES, TOO_MANY_VALUES, Node
 from .values import Invalid, items
 
 _TENSOR_KEYS = ("dtype", "shape", "values")
+_BREADTH = {"float": 1, "complex": 2, "string": 3}
+_TEXTS = {KINDS["string"], KINDS["type"]}
 _WHOLE = re.compile(r"\s*[-+]?[0-9_]+\s*")
 
 
@@ -36,6 +38,17 @@ def _any_number(node: Node) -> Any:
     if "j" not in str(node.value).lower():
         raise values.unexpected(node, "a number")
     return values.complex_number(node)
+
+
+def _breadth(member: AttrType) -> int:
+    """A string reads any word, and a float any int, so those are tried later."""
+    return max(_BREADTH.get(str(leaf), 0) for leaf in leaves_of(member))
+
+
+def _is_quoted(node: Node) -> bool:
+    if isinstance(node.value, list):
+        return any(map(_is_quoted, node.value))
+    return isinstance(node.value, str) and not node.plain
 
 
 class TypedReader:
@@ -99,13 +112,12 @@ class TypedReader:
         return self._readers[declared.written_as](node)
 
     def _union(self, node: Node, declared: UnionOf) -> Any:
-        """The first member that reads it; but `null` is none, and quoted text is text."""
-        members = declared.members
-        if node.is_null and NONE in members:
+        """Read as the narrowest member that fits, except that quoted text is text."""
+        if node.is_null and NONE in declared.members:
             return None
-        is_quoted = isinstance(node.value, str) and not node.plain
-        if is_quoted and KINDS["string"] in members and KINDS["type"] not in members:
-            members = (KINDS["string"],)
+        members = sorted(declared.members, key=_breadth)
+        if _is_quoted(node):
+            members.sort(key=lambda member: _TEXTS.isdisjoint(leaves_of(member)))
         for member in members:
             try:
                 return self._value(node, member)

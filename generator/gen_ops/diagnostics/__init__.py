@@ -11,7 +11,7 @@ from .problems import (
     os_failure,
     text_of,
 )
-from .wording import Hints, hint, plural, printable
+from .wording import Hints, hint, listing, plural, printable
 
 __all__ = [
     "NOT_UNICODE",
@@ -23,7 +23,7 @@ __all__ = [
     "Source",
     "display",
     "failure",
-    "hint",
+    "hint", "listing",
     "on_disk",
     "os_failure",
     "plural",

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..diagnostics import Problems
+from ..diagnostics import Place, Problems, Source, display
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +38,7 @@ class ImportRequest:
         only: Sequence[str] = (),
         progress: Callable[[str], None] = lambda line: None,
         folder: Path = Path(),
+        outputs: Sequence[Path] = (),
     ) -> None:
         self.options = options
         """By name; None, or an empty tuple, for one that was not given."""
@@ -45,9 +46,11 @@ class ImportRequest:
         """Call it with a line that says what a slow import is doing."""
         self.folder = folder
         """Where modules are looked for first: the project's, or the current one."""
+        self.outputs = outputs
+        """The packages and files that the project generates."""
         self.problems = Problems()
         self.files_read: set[str] = set()
-        """Whole paths of what the result depends on, besides the options' own."""
+        """Whole paths of the other files that it read, for a depfile to list."""
         self.unmatched = dict.fromkeys(only)
         self.offered: dict[str, None] = {}
         self._only = only
@@ -66,13 +69,17 @@ class ImportRequest:
     def _matching(self, names: Sequence[str]) -> list[str]:
         return [p for p in self._only if any(fnmatch.fnmatchcase(n, p) for n in names)]
 
-    def warn(self, message: str) -> None:
+    def warn(self, message: str, place: Place | None = None) -> None:
         """Reports something that is left out."""
-        self.problems.warn(None, message)
+        self.problems.warn(place, message)
 
-    def error(self, message: str) -> None:
+    def error(self, message: str, place: Place | None = None) -> None:
         """Reports bad input. The importer may go on, but nothing will be written."""
-        self.problems.error(None, message)
+        self.problems.error(place, message)
+
+    def place(self, file: Path, line: int = 0, column: int = 1) -> Place:
+        """A place in a source for `warn` and `error`. Lines and columns count from 1."""
+        return Place(Source(display(file), file.read_bytes()), line, column)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,6 +97,15 @@ class Importer:
     """What `--help` says that it does."""
     example: str = "-o opdefs"
     """The arguments that `--help` shows."""
+    reads_only_text: Callable[[Mapping[str, Any]], bool] = field(
+        default=lambda options: False, repr=False
+    )
+    """Whether an import with these options only reads its sources, and runs no code.
+
+    Only such an import is skipped while its sources stay the same. By default none is.
+    """
+    requires: Sequence[str] = ()
+    """The modules that it reads text with. Installing one anew repeats the import."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,7 +120,7 @@ class Engine:
     importer: Importer | None = None
     """What `gen-ops import NAME` does. By default there is nothing to import."""
     languages: Sequence[str] = ("python", "markdown")
-    """What can be generated for it. By default, `python` and `markdown`."""
+    """The values of `--language` that it works with. By default, `python` and `markdown`."""
     node_names: bool = True
     """Whether functions take a `name` for the node. By default they do."""
     direct_calls: bool = False
@@ -117,17 +133,16 @@ class Engine:
     attr_annotations: Mapping[str, str] = field(default_factory=dict)
     """Annotations for the attr kinds that take more than usual, written like `no_output`."""
 
-    # The rest is for built-in engines alone.
     own_types: Sequence[str] = ()
-    """Annotations that the backend's module defines in place of the runtime's."""
+    """Which of `DTypeLike` and `ShapeLike` the backend's module defines for itself."""
     none_means_default: bool = False
-    """Whether an attr that has a default takes None for it."""
-    support: Sequence[str] = ()
-    """What generated packages take from the backend's `support` module.
+    """Whether annotations let an attr that has a default take None."""
+    dispatch: str | None = None
+    """`module:function`, the decorator that `--dispatch` puts on every wrapper."""
+    tracing: str | None = None
+    """A module whose `direct` and `deprecated` replace the runtime's.
 
-    `load` loads libraries and modules on import, and `dispatch` serves `--dispatch`.
-    `direct` and `deprecated` replace the runtime's, for a compiler that traces wrappers;
-    a direct call then passes its arguments in the op's `order`.
+    An engine needs one if its compiler traces wrappers, and cannot trace the runtime.
     """
 
     @property

@@ -5,7 +5,8 @@ from __future__ import annotations
 import contextlib
 import math
 import struct
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..diagnostics import failure
@@ -13,6 +14,20 @@ from .engine import ImportRequest
 
 if TYPE_CHECKING:
     from ..model import Op
+
+
+_LIBRARY_SUFFIXES = {".so", ".dylib", ".dll", ".pyd"}
+
+
+def is_library(path: Path) -> bool:
+    """Also one with a version, such as `ops.so.1`, but not `ops.so.txt`."""
+    suffixes = [suffix for suffix in path.suffixes if not suffix[1:].isdecimal()]
+    return bool(suffixes) and suffixes[-1].lower() in _LIBRARY_SUFFIXES
+
+
+def are_text_files(sources: Sequence[Path]) -> bool:
+    """With no source, an importer asks the installed engine, which runs its code."""
+    return bool(sources) and not any(map(is_library, sources))
 
 
 class Unsupported(Exception):

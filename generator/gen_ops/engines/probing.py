@@ -10,10 +10,13 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..diagnostics import GenOpsError, failure
+from ..diagnostics import GenOpsError, failure, real
 from .engine import ImportRequest
+from .importing import is_library
+from .stand_ins import generated_code_hidden
 
 
 class Loading(NamedTuple):
@@ -22,8 +25,16 @@ class Loading(NamedTuple):
     subject: str
 
 
-class _Finished(NamedTuple):
-    modules: list[str]
+class _FilesRead(NamedTuple):
+    paths: list[str]
+
+
+class _Finished:
+    """The last event of a probe that did not crash."""
+
+
+_START = b"the events of a gen-ops probe follow\n"
+"""Python may print something as it starts, before the probe can keep it from the pipe."""
 
 
 def module_files() -> list[str]:
@@ -39,16 +50,25 @@ def module_files() -> list[str]:
     return [os.path.abspath(f) for f in files if isinstance(f, str)]
 
 
+def _libraries_in(folder: Path) -> list[str]:
+    """The loaded libraries, with those that they link to. Only Linux lists them."""
+    maps = Path("/proc/self/maps")
+    lines = os.fsdecode(maps.read_bytes()).splitlines() if maps.exists() else ()
+    paths = {Path(line.split(maxsplit=5)[-1]) for line in lines}
+    return [str(p) for p in paths if p.is_relative_to(real(folder)) and is_library(p)]
+
+
 def run_probe(
-    module: str, question: object, request: ImportRequest, engine: str, cure: str = ""
+    module: str, message: object, request: ImportRequest, engine: str, cure: str = ""
 ) -> Iterator[Any]:
-    """What `probe(question)` of a module yields. `cure` ends the message of a crash."""
+    """What `probe(message)` of a module yields. `cure` ends the message of a crash."""
     subject = None
     with (
         tempfile.TemporaryFile() as log,
         subprocess.Popen(
             [
                 sys.executable,
+                "-B",  # Python would trust its bytecode after an edit in the same second
                 "-P",
                 "-c",
                 f"import {__name__} as m; m.serve({module!r})",
@@ -60,15 +80,19 @@ def run_probe(
     ):
         assert process.stdin and process.stdout
         with contextlib.suppress(BrokenPipeError), process.stdin:
-            pickle.dump(question, process.stdin)
+            pickle.dump((message, request.folder, request.outputs), process.stdin)
+        for line in process.stdout:
+            if line.endswith(_START):
+                break
         while process.stdout.peek(1):  # type: ignore[attr-defined]
             event = pickle.load(process.stdout)
             if isinstance(event, GenOpsError):
                 raise event
             if isinstance(event, _Finished):
-                request.files_read.update(event.modules)
                 return
-            if isinstance(event, Loading):
+            if isinstance(event, _FilesRead):
+                request.files_read.update(event.paths)
+            elif isinstance(event, Loading):
                 subject = event.subject
                 request.progress(f"loading {subject}")
             else:
@@ -90,12 +114,17 @@ def serve(module: str) -> None:
     # What an engine prints must not reach the pipe.
     with os.fdopen(os.dup(1), "wb") as pipe:
         os.dup2(2, 1)
-        question = pickle.load(sys.stdin.buffer)
+        pipe.write(_START)
+        message, folder, outputs = pickle.load(sys.stdin.buffer)
         try:
-            for event in importlib.import_module(module).probe(question):
-                pickle.dump(event, pipe)
-                pipe.flush()
-            pickle.dump(_Finished(module_files()), pipe)
+            with generated_code_hidden(folder, outputs):
+                for event in importlib.import_module(module).probe(message):
+                    pickle.dump(event, pipe)
+                    if not isinstance(event, Loading):
+                        read = [*module_files(), *_libraries_in(folder)]
+                        pickle.dump(_FilesRead(read), pipe)
+                    pipe.flush()
+            pickle.dump(_Finished(), pipe)
         except GenOpsError as error:
             pickle.dump(error, pipe)
     os._exit(0)  # an engine takes long to shut down

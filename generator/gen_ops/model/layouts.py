@@ -15,6 +15,10 @@ class Passing(IntEnum):
     STARRED = 2
     KEYWORD = 3
 
+    def declared(self, name: str) -> str:
+        """The name as a signature writes it."""
+        return f"*{name}" if self is Passing.STARRED else name
+
 
 class Slot(NamedTuple):
     name: str
@@ -34,9 +38,9 @@ class Layout:
                 words.append("/")
             if passing is Passing.KEYWORD and before < Passing.STARRED:
                 words.append("*")
-            words.append("*" * (passing is Passing.STARRED) + name)
+            words.append(passing.declared(name))
             before = passing
-        return words + ["/"] * (before is Passing.POSITION)
+        return [*words, "/"] if before is Passing.POSITION else words
 
     def __str__(self) -> str:
         return f"({', '.join(self.words())})"

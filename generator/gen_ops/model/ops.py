@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -42,7 +43,8 @@ class Arg(Member):
     count: str | None = None
     variadic: bool = False
     ref: bool = False
-    scalars: tuple[str, ...] = ()
+    scalars: builtins.tuple[str, ...] = ()
+    tuple: bool = False
 
     @property
     def item_type(self) -> ArgType:

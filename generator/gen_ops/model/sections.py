@@ -63,7 +63,8 @@ def _parts(text: str) -> Iterator[str | _Section]:
     at, in_fence = 0, False
     while at < len(lines):
         line, at = lines[at], at + 1
-        in_fence ^= bool(_FENCE.match(line))
+        if _FENCE.match(line):
+            in_fence = not in_fence
         header = _HEADER.match(line)
         if not header or in_fence or _indent(line) >= margin + _CODE_INDENT:
             yield line

@@ -55,4 +55,4 @@ def _means(written: str, value: Any) -> bool:
     except ValueError:
         return False
     # Engines store a float in 32 bits, and their docs give it in full.
-    return math.isclose(number, value, rel_tol=1e-6 * isinstance(value, float))
+    return math.isclose(number, value, rel_tol=1e-6 if isinstance(value, float) else 0)

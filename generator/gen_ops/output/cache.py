@@ -14,13 +14,14 @@ from ..diagnostics import real
 from .writer import replace_files
 
 
-class Memory(NamedTuple):
+class LastRun(NamedTuple):
     tools: str
     inputs: str = ""
     outputs: str = ""
     op_count: int = 0
     warnings: tuple[str, ...] = ()
-    memo: Mapping[str, str] | None = None
+    results: Mapping[str, str] | None = None
+    """Of slow steps, such as formatting, by a digest of what they were given."""
 
 
 def digest(parts: Iterable[bytes | str]) -> str:
@@ -41,18 +42,18 @@ def _file(output: Path) -> Path:
     return Path(home, "gen-ops", digest([str(real(output))])[:32])
 
 
-def recall(output: Path, tools: str) -> Memory:
-    """The last run with these tools, or an empty memory."""
+def load(output: Path, tools: str) -> LastRun:
+    """The last run with these tools, or an empty record."""
     with contextlib.suppress(OSError, ValueError, TypeError):
         checksum, _, body = _file(output).read_bytes().partition(b"\n")
         if checksum.decode() == digest([body]):
-            memory = Memory(*json.loads(body))
-            if memory.tools == tools:
-                return memory._replace(warnings=tuple(memory.warnings))
-    return Memory(tools)
+            run = LastRun(*json.loads(body))
+            if run.tools == tools:
+                return run._replace(warnings=tuple(run.warnings))
+    return LastRun(tools)
 
 
-def remember(output: Path, memory: Memory) -> None:
-    body = json.dumps(memory).encode()
+def save(output: Path, run: LastRun) -> None:
+    body = json.dumps(run).encode()
     with contextlib.suppress(OSError):
         replace_files({_file(output): digest([body]).encode() + b"\n" + body})

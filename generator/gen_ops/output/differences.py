@@ -44,7 +44,7 @@ def _hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
 
 
 def _span(start: int, stop: int) -> str:
-    return f"{start + (stop > start)},{stop - start}"
+    return f"{start + 1},{stop - start}" if stop > start else f"{start},0"
 
 
 class _Matcher(difflib.SequenceMatcher[str]):

@@ -7,11 +7,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 
+LOCK_FILE = ".gen-ops.lock"
+
+
 @contextlib.contextmanager
 def locked(folder: Path) -> Iterator[None]:
     import filelock  # slow, and a run with nothing to write needs no lock
 
-    path = folder / ".gen-ops.lock"
+    path = folder / LOCK_FILE
     with filelock.FileLock(path):
         try:
             yield

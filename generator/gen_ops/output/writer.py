@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from .differences import describe
-from .lock import locked
+from .lock import LOCK_FILE, locked
 from .ownership import (
-    Kind,
+    OutputFormat,
     content,
     is_temporary,
     owned_files,
@@ -21,7 +22,7 @@ from .ownership import (
 
 
 class Report(NamedTuple):
-    """What a run did, or with `check` what it would do. Paths are within `output`."""
+    """What a run did, or with `check` what it would do. Paths are within `folder`."""
 
     output: Path
     written: tuple[str, ...] = ()
@@ -31,6 +32,12 @@ class Report(NamedTuple):
     """With `check`, how the files differ from what they should be."""
     warnings: tuple[str, ...] = ()
     op_count: int = 0
+    is_one_file: bool = False
+
+    @property
+    def folder(self) -> Path:
+        """`output`, or the folder that holds it if it is one file."""
+        return self.output.parent if self.is_one_file else self.output
 
     @property
     def changed(self) -> bool:
@@ -39,39 +46,52 @@ class Report(NamedTuple):
 
 
 def synchronise(
-    folder: Path, texts: Mapping[str, str], kind: Kind, check: bool = False
+    folder: Path, texts: Mapping[str, str], form: OutputFormat, check: bool = False
 ) -> Report:
     """Writes `texts`, each under the header. With `check`, only says what differs."""
-    wanted = {name: with_header(text, kind) for name, text in sorted(texts.items())}
-    refuse_foreign(folder, texts, kind)
-    if not check:
-        folder.mkdir(parents=True, exist_ok=True)
-    with contextlib.nullcontext() if check else locked(folder):
-        present = owned_files(folder, kind)
-        present |= {n: content(folder / n) for n in wanted if (folder / n).is_symlink()}
-        stale = {
-            name: data for name, data in wanted.items() if present.get(name) != data
-        }
-        orphans = [
-            name
-            for name in present
-            if name not in wanted and (kind.anchor or is_temporary(folder / name))
-        ]
-        unchanged = tuple(name for name in wanted if name not in stale)
-        report = Report(folder, tuple(stale), tuple(orphans), unchanged)
-        if check:
-            return report._replace(diff=_diff(report, present, wanted))
-        files = {folder / name: data for name, data in stale.items()}
-        gone = [folder / name for name in orphans]
+    wanted = {name: with_header(text, form) for name, text in sorted(texts.items())}
+    refuse_foreign(folder, texts, form)
+    report, present = _compare(folder, wanted, form)
+    if check:
+        return report._replace(diff=_diff(report, present, wanted))
+    if not report.changed and not has_stale_lock(folder):
+        return report  # without a lock, which a read-only folder could not have
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder):
+        report, _ = _compare(folder, wanted, form)  # another run may have had its turn
+        files = {folder / name: wanted[name] for name in report.written}
+        gone = [folder / name for name in report.removed]
         # Before, in case this run is stopped; after, in case of an import meanwhile.
-        _remove_compiled([*files, *gone], kind)
+        _remove_compiled([*files, *gone], form)
         replace_files(files, gone)
-        _remove_compiled([*files, *gone], kind)
-        emptied = {parent for name in orphans for parent in Path(name).parents[:-1]}
+        _remove_compiled([*files, *gone], form)
+        emptied = {parent for n in report.removed for parent in Path(n).parents[:-1]}
         for parent in sorted(emptied, reverse=True):
             with contextlib.suppress(OSError):
                 (folder / parent).rmdir()
-        return report
+    return report
+
+
+def has_stale_lock(folder: Path) -> bool:
+    """Whether a killed run may have left its lock, which taking the lock will remove."""
+    return (folder / LOCK_FILE).exists() and os.access(folder, os.W_OK)
+
+
+def _compare(
+    folder: Path, wanted: Mapping[str, bytes], form: OutputFormat
+) -> tuple[Report, dict[str, bytes]]:
+    """What must change, and the files that are there now."""
+    present = owned_files(folder, form)
+    present |= {n: content(folder / n) for n in wanted if (folder / n).is_symlink()}
+    stale = tuple(name for name, data in wanted.items() if present.get(name) != data)
+    orphans = tuple(
+        name
+        for name in present
+        if name not in wanted
+        and (not form.keeps_old_files or is_temporary(folder / name))
+    )
+    unchanged = tuple(name for name in wanted if present.get(name) == wanted[name])
+    return Report(folder, stale, orphans, unchanged), present
 
 
 def replace_files(
@@ -99,8 +119,8 @@ def replace_files(
             temporary.unlink(missing_ok=True)
 
 
-def _remove_compiled(files: Sequence[Path], kind: Kind) -> None:
-    compiled = list(kind.compiled(files))
+def _remove_compiled(files: Sequence[Path], form: OutputFormat) -> None:
+    compiled = list(form.compiled(files))
     # Another user's import may have made them, and that must not stop a build.
     for path in compiled:
         with contextlib.suppress(OSError):

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 from ..diagnostics import real
 from ..engines import Option
 from ..engines.registry import importer_of
-from ..output.ownership import Kind
+from ..output.ownership import OutputFormat
 
-IMPORTED = Kind(
+IMPORTED = OutputFormat(
     "# Imported by gen-ops, which replaces this file. Put overrides in another.",
     (".yaml",),
-    None,
+    keeps_old_files=True,
 )
 
 _SHARED_OPTIONS = (
@@ -39,6 +39,8 @@ class Import(NamedTuple):
     """The importer's own, by name; None, or an empty tuple, for one that is not set."""
     folder: Path
     """That of the settings, or else the current one."""
+    generated: tuple[Path, ...] = ()
+    """The outputs of the project's targets."""
 
     def sources(self) -> list[Path]:
         """The files and folders that its options name."""

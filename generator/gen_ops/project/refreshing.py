@@ -1,37 +1,32 @@
-"""Repeats the imports of a project's settings whose YAML may have gone stale."""
+"""Runs the imports of a project's settings.
+
+Code can depend on anything, so an import that runs code is always repeated. One that only
+reads text is skipped while that text stays the same.
+"""
 
 from __future__ import annotations
 
-import contextlib
 import hashlib
 import json
-import os
-import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import gen_ops_templates
-
 from ..definitions.files import walk
 from ..diagnostics import Problem, display, failure, real
-from ..languages import languages
-from ..output import cache as memories
-from ..output.ownership import has_header, owned_files, refuse_foreign, with_header
+from ..engines.registry import importer_of
+from ..output import cache as caching
+from ..output.ownership import owned_files, refuse_foreign, with_header
 from ..output.writer import Report, replace_files
 from .import_jobs import IMPORTED, Import
-from .pipeline import kind_of
-
-_OURS = Path(__file__).parents[1], Path(gen_ops_templates.__file__).parent
+from .tool_digests import digest_tools, is_users
 
 
 class _Record(NamedTuple):
     """What one import read and wrote."""
 
-    sources: str
-    """A digest of their content."""
-    modules: Mapping[str, str]
-    """The size and time of each other file that it read, such as the engine's own."""
+    inputs: str | None
+    """A digest of its sources and tools. None if it must be repeated on every run."""
     outputs: Mapping[str, str]
     """A digest of each file."""
     op_count: int
@@ -67,21 +62,22 @@ def _plan(
     output = jobs[0].output
     known = _recall(output) if cache else {}
     present = _digests(owned_files(output, IMPORTED))
-    keys = [memories.digest([repr(job), sys.prefix]) for job in jobs]
-    records, writers = {}, {}
+    keys = [caching.digest([repr(job)]) for job in jobs]
+    records, writers, needs = {}, {}, {}
     for key, job in zip(keys, jobs):
-        sources, record = _digest_sources(job), known.get(key)
-        if record is None or not _holds(record, sources, present):
-            from .imports import run_importer  # slow to load, and seldom needed
+        inputs, record, needs[key] = _digest_inputs(job), known.get(key), _walked(job)
+        if record is None or not _holds(record, inputs, present):
+            from .imports import run_importer  # slow to load, and not always needed
 
             imported = run_importer(job, progress)
             refuse_foreign(output, imported.files, IMPORTED)
+            if inputs != _digest_inputs(job):  # a source was saved meanwhile
+                inputs = None
             files = {n: with_header(t, IMPORTED) for n, t in imported.files.items()}
-            stamps = _stamps(f for f in imported.files_read if not _is_generated(f))
-            record = _Record(
-                sources, stamps, _digests(files), imported.op_count, imported.warnings
-            )
+            count = len(imported.op_keys)
+            record = _Record(inputs, _digests(files), count, imported.warnings)
             writers[key] = imported.write
+            needs[key] += map(Path, sorted(filter(is_users, imported.files_read)))
         records[key] = record
     _refuse_shared_files(output, [records[key] for key in keys])
     left = {n for n in present if all(n not in r.outputs for r in records.values())}
@@ -104,7 +100,7 @@ def _plan(
         lines = "".join(f"{display(output / n)} is no longer imported\n" for n in gone)
         reports[-1] = last._replace(
             removed=(*last.removed, *gone),
-            diff=last.diff + lines * check,
+            diff=last.diff + lines if check else "",
             warnings=(*last.warnings, *strays),
         )
         if not check:
@@ -114,19 +110,16 @@ def _plan(
         if cache and is_true and records != known:
             _remember(output, records)
         return [
-            Refreshed(job, report, _needs(job, records[key]))
+            Refreshed(job, report, list(dict.fromkeys(needs[key])))
             for key, job, report in zip(keys, jobs, reports)
         ]
 
     return finish
 
 
-def _holds(record: _Record, sources: str, present: Mapping[str, str]) -> bool:
-    return (
-        record.sources == sources
-        and record.outputs.items() <= present.items()
-        and record.modules == _stamps(record.modules)
-    )
+def _holds(record: _Record, inputs: str | None, present: Mapping[str, str]) -> bool:
+    is_same = inputs is not None and record.inputs == inputs
+    return is_same and record.outputs.items() <= present.items()
 
 
 def _unchanged(output: Path, record: _Record) -> Report:
@@ -164,50 +157,27 @@ def _walked(job: Import) -> list[Path]:
     return [p for p in found if p.suffix != ".yaml" or real(p).parent != output]
 
 
-def _digest_sources(job: Import) -> str:
-    parts: list[bytes | str] = []
+def _digest_inputs(job: Import) -> str | None:
+    importer = importer_of(job.engine)
+    if not importer.reads_only_text(job.options):
+        return None
+    parts: list[bytes | str] = [digest_tools(importer.read, importer.requires)]
     for path in _walked(job):
         if not path.is_dir():
             with path.open("rb") as file:
                 parts += str(path), hashlib.file_digest(file, "sha256").digest()
-    return memories.digest(parts)
+    return caching.digest(parts)
 
 
 def _digests(files: Mapping[str, bytes]) -> dict[str, str]:
-    return {name: memories.digest([data]) for name, data in files.items()}
-
-
-def _stamps(files: Iterable[str]) -> dict[str, str]:
-    stamps = {}
-    for file in files:
-        with contextlib.suppress(OSError):
-            status = os.stat(file)
-            stamps[file] = f"{status.st_size} {status.st_mtime_ns}"
-    return stamps
-
-
-def _needs(job: Import, record: _Record) -> list[Path]:
-    modules = map(Path, sorted(filter(_is_users, record.modules)))
-    return list(dict.fromkeys([*_walked(job), *modules]))
-
-
-def _is_users(file: str) -> bool:
-    is_installed = f"-packages{os.sep}" in file
-    return not is_installed and not any(map(Path(file).is_relative_to, _OURS))
-
-
-def _is_generated(file: str) -> bool:
-    """A module that registers ops may lie in the package, and so import it."""
-    return _is_users(file) and has_header(Path(file), kind_of(languages()["python"]))
+    return {name: caching.digest([data]) for name, data in files.items()}
 
 
 def _recall(output: Path) -> dict[str, _Record]:
-    memo = memories.recall(output / "imports", str(_Record._fields)).memo or {}
-    return {key: _Record(*json.loads(text)) for key, text in memo.items()}
+    saved = caching.load(output / "imports", str(_Record._fields)).results or {}
+    return {key: _Record(*json.loads(text)) for key, text in saved.items()}
 
 
 def _remember(output: Path, records: Mapping[str, _Record]) -> None:
-    memo = {key: json.dumps(record) for key, record in records.items()}
-    memories.remember(
-        output / "imports", memories.Memory(str(_Record._fields), memo=memo)
-    )
+    saved = {key: json.dumps(record) for key, record in records.items()}
+    caching.save(output / "imports", caching.LastRun(str(_Record._fields), results=saved))

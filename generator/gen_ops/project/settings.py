@@ -56,6 +56,10 @@ class Project(NamedTuple):
     imports: tuple[Import, ...] = ()
 
     @property
+    def outputs(self) -> tuple[Path, ...]:
+        return tuple(target.output for target in self.targets if target.output)
+
+    @property
     def only_imports(self) -> bool:
         return bool(self.imports) and self.targets == (Target(),)
 
@@ -179,9 +183,9 @@ def _project(file: Path, source: Source, table: Any) -> Project:
     targets = [target(shared, *row) for row in target_rows]
     imports = [_import(row, folder, refuser(start)) for row, start in import_rows]
     problems.raise_errors()
-    return Project(
-        file, shared, tuple(targets) or (shared,), tuple(filter(None, imports))
-    )
+    project = Project(file, shared, tuple(targets) or (shared,))
+    jobs = (job._replace(generated=project.outputs) for job in imports if job)
+    return project._replace(imports=tuple(jobs))
 
 
 def _import(table: Mapping[str, Any], folder: Path, refuse: _Refuse) -> Import | None:

@@ -19,9 +19,10 @@ def open_package(
     *,
     backend: str | None = None,
     libraries: Sequence[str] = (),
+    modules: Sequence[str] = (),
     dtypes: Sequence[str] = (),
 ) -> Package:
-    package = Package(file, backend=backend, libraries=libraries, dtypes=dtypes)
+    package = Package(file, backend=backend, libraries=libraries, modules=modules, dtypes=dtypes)
     if any(os.path.exists(os.path.splitext(p)[0] + ".py") for p in package.libraries):
         _prefer_source(package.folder)
     return package
@@ -60,6 +61,19 @@ class LazyNames(Portable):
 
     def names(self) -> list[str]:
         return sorted({*vars(self._module), *self.targets})
+
+
+class LazyModule:
+    """Stands for a module that only annotations name, until something evaluates them."""
+
+    def __init__(self, name: str, *submodules: str) -> None:
+        self._names = name, *submodules
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):  # tools ask these of whatever a module holds
+            raise AttributeError(name)
+        modules = [importlib.import_module(each) for each in self._names]
+        return getattr(modules[0], name)
 
 
 def wrappers(package: ModuleType) -> dict[str, Callable[..., Any]]:

@@ -1,4 +1,4 @@
-"""The names that generated modules import. Modules already generated rely on each one."""
+"""The names that generated modules import."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
@@ -7,14 +7,15 @@ from .calls.builder import NodeBuilder as new_builder
 from .calls.deprecation import deprecation_decorator
 from .calls.direct import direct
 from .calls.operands import is_operand
-from .modules import LazyNames
+from .modules import LazyModule, LazyNames
+from .protocol.loading import load
 from .modules import open_package as Package
 from .specs.dtypes import DTypeLike
 from .specs.kinds import TensorValue
-from .specs.ops import ArgSpec, AttrSpec, OpSpec
+from .specs.ops import Alias, ArgSpec, AttrSpec, OpSpec
 
 __all__ = [
-    "ArgSpec",
+    "Alias", "LazyModule", "load", "ArgSpec",
     "AttrSpec",
     "DTypeLike",
     "LazyNames",

@@ -1,13 +1,15 @@
 """Helpers for writing a backend. The built-in ones use these and `gen_ops.runtime` only."""
 
 from .calls.deprecation import deprecation_decorator
-from .calls.direct import direct_in_order
+from .calls.direct import direct
+from .protocol.context import is_diverted
+from .protocol.loading import require_loaded
 from .calls.tracebacks import shorten_traceback
 from .checking.attrs import must_be
 from .checking.conversion import convert_scalars
 from .checking.python_values import suggested_dtype
 from .checking.ranges import fits
-from .protocol.backend import Chain
+from .protocol.backend import Chain, with_python_types
 from .protocol.node import flatten
 from .recordings.recording import UniqueNames
 from .specs.dtypes import ANY, DTypeLike, can_hold, dtype_family, dtype_name
@@ -22,7 +24,7 @@ __all__ = [
     "can_hold",
     "convert_scalars",
     "deprecation_decorator",
-    "direct_in_order",
+    "direct", "is_diverted", "require_loaded", "with_python_types",
     "dtype_family",
     "dtype_name",
     "fits",

@@ -15,46 +15,31 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ...runtime import Kernels, Node, OpSpec
+from ...runtime import AttrSpec, Kernels, Node
 from ...runtime.toolkit import flatten
 
 Array: TypeAlias = NDArray[Any]
 _Kernel: TypeAlias = Callable[..., Any]
 
-_ROOT = __name__.rpartition(".backends.")[0]
 _HALVES = ("float16", "bfloat16")
 
 
 class _Bundled(Kernels):
-    """Another op may share a kernel's name, so it warns of attrs that are new to it."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._known: dict[str, set[str]] = {}
-        self._strange: dict[OpSpec, list[str]] = {}
-        self._warned: set[tuple[object, str, str]] = set()
-
     def kernel(self, op: str) -> Callable[[_Kernel], _Kernel]:
         def decorate(function: _Kernel) -> _Kernel:
             parameters = inspect.signature(function).parameters.values()
-            keywords = [p for p in parameters if p.kind is p.KEYWORD_ONLY]
-            self._known[op] = {p.name for p in keywords}
-            defaulted = {p.name for p in keywords if p.default is not p.empty}
+            defaulted = {p.name for p in parameters if p.default is not p.empty}
             self.register(op)(_with_defaults(function, defaulted))
             return function
 
         return decorate
 
+    def _may_ignore(self, attr: AttrSpec, node: Node) -> bool:
+        """An attr that TensorFlow's op lacks marks another op, even at its default."""
+        return False
+
     def execute(self, node: Node) -> Any:
         spec = node.spec
-        if spec not in self._strange:
-            self._strange[spec] = _strange_attrs(spec, self._known[spec.key])
-        for name in self._strange[spec]:
-            # By package, since each alias has a spec of its own.
-            case = spec.package, spec.key, name
-            if name in node.attrs and case not in self._warned:
-                _warn(spec, name)
-                self._warned.add(case)
         try:
             return super().execute(node)
         except IndexError as error:
@@ -72,27 +57,6 @@ def _with_defaults(function: _Kernel, defaulted: Collection[str]) -> _Kernel:
         return function(*inputs, **given)
 
     return call if defaulted else function
-
-
-def _strange_attrs(spec: OpSpec, known: set[str]) -> list[str]:
-    unclaimed = known - spec.attr.keys()
-    return [
-        attr.name
-        for attr in spec.attrs
-        if attr.name not in known | spec.inferred
-        and unclaimed.isdisjoint((attr.param, f"{attr.name}_"))
-    ]
-
-
-def _warn(spec: OpSpec, name: str) -> None:
-    frame, level = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__name__", "").startswith(f"{_ROOT}."):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(
-        f"{spec.function}(): the bundled NumPy kernel for {spec.key} ignores the attr "
-        f"{name!r}; if that matters, register a kernel of your own for this function",
-        stacklevel=level + 1,  # past the wrapper too
-    )
 
 
 def unsupported(function: str, attr: str, value: object) -> NotImplementedError:

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import zlib
 from typing import Any
 
 import numpy as np
 
-from ...runtime import Kernels, Node, OpSpec
-from ...runtime.toolkit import convert_scalars, dtype_name
+from ...runtime import AttrSpec, Kernels, Node, OpSpec
+from ...runtime.toolkit import convert_scalars, dtype_name, with_python_types
 from ..arrays import to_array
 from .bundled import bundled
+
+
+_PYTHON_TYPES = {kind: np.dtype(kind).name for kind in (int, float, complex)}
 
 
 class NumpyBackend(Kernels):
@@ -27,6 +31,17 @@ class NumpyBackend(Kernels):
         return (
             tensor.view() if isinstance(tensor, np.ndarray) else super().alias(tensor)
         )
+
+    def version_of(self, tensor: Any) -> object:
+        """NumPy does not count writes, so this is a checksum."""
+        is_writable = isinstance(tensor, np.ndarray) and tensor.flags.writeable
+        return zlib.crc32(tensor.tobytes()) if is_writable else None
+
+    def translate_attr(self, attr: AttrSpec, value: Any) -> Any:
+        return with_python_types(attr, value, _PYTHON_TYPES)
+
+    def load_library(self, path: str) -> None:
+        """NumPy has no op libraries. Another engine loads them when it runs these ops."""
 
     def supports(self, spec: OpSpec) -> bool:
         return bundled.supports(spec) or super().supports(spec)

@@ -29,8 +29,7 @@ def kind_and_listness(attr_type: str) -> tuple[str, bool]:
 def translated(attr: AttrSpec, value: Any) -> Any:
     """What a value means to TensorFlow's own wrappers, where that is more than to ours."""
     if value is None:
-        is_value = {"shape", "none"}.intersection(attr.members)  # an unknown rank, say
-        return attr.default if attr.has_default and not is_value else None
+        return attr.default if attr.has_default and "none" not in attr.members else None
     if not attr.is_list:
         return _translated_item(attr.kind, value)
     if not isinstance(value, (list, tuple)):
@@ -40,7 +39,7 @@ def translated(attr: AttrSpec, value: Any) -> Any:
 
 def _translated_item(kind: str, value: Any) -> Any:
     is_int = isinstance(value, numbers.Integral) and not isinstance(value, bool)
-    if kind == "type" and (is_int or isinstance(value, (str, tf.DType))):
+    if kind == "type" and (is_int or isinstance(value, (str, type, tf.DType))):
         with contextlib.suppress(TypeError):
             return tf.as_dtype(value).base_dtype.name
     if kind == "shape" and (is_int or type(value) is TensorShapeProto):

@@ -5,6 +5,8 @@ Whatever is new, unusual or wrong takes the chain, before anything has run.
 
 from __future__ import annotations
 
+import functools
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -18,8 +20,6 @@ from .internals import (
     EagerTensor,
     FastPathDeclined,
     KernelFailed,
-    bound_fast_path,
-    contexts,
     dtype_number,
     eager_context,
     no_tape,
@@ -27,15 +27,14 @@ from .internals import (
     run_fast,
 )
 from .registry import RegisteredOp
+from .values import number_converter
 
-_MAX_REMEMBERED = 256
 _ALWAYS = object()
 """In place of a default, for an attr that must be passed whatever its value."""
 
-
 _Values = tuple[Any, ...]
-_Conversions = tuple[tuple[int, str], ...]
-"""The position and dtype of each input that is not yet a tensor."""
+_Conversions = tuple[tuple[int, Callable[[Any, Any], Any]], ...]
+"""The position of each input that is no tensor, and what converts it in a context."""
 
 
 def direct_call(chain: Chain, op: RegisteredOp) -> Callable[..., Any] | None:
@@ -47,49 +46,23 @@ def direct_call(chain: Chain, op: RegisteredOp) -> Callable[..., Any] | None:
             attr.optional or attr.type != op.types.get(attr.name)
             for attr in chain.attrs
         )
+        or any(arg.is_tuple for arg in chain.spec.outputs)
     ):
         return None
-    calls = _Calls(chain, op)
-    context, state, bare = bound_fast_path(op.op_def.name)
-    defaults, names, forms, constant = calls.brief
-    run = _completed(bare, constant, calls.pack)
-    passed, has_lists = calls.passed, any(arg.is_list for arg in chain.spec.inputs)
-    has_attrs = bool(op.types.keys() - op.inferred)
-
-    def repeated(inputs: _Values, attrs: _Values) -> _Values | None:
-        """What `run` takes, for an eager call on tensors whose dtypes have passed."""
-        if contexts._context is not context or not state.is_eager:
-            return None
-        try:
-            branch = passed
-            for value in inputs:
-                if has_lists and type(value) is list:
-                    branch = branch[-len(value)]
-                    for item in value:
-                        branch = branch[dtype_number(item)]
-                else:
-                    branch = branch[dtype_number(value)]
-            if has_attrs:
-                if not no_tape():
-                    return None
-                for position, default in defaults:
-                    if attrs[position] is not default:
-                        inputs += (names[position], forms[position](attrs[position]))
-        except (TypeError, ValueError, KeyError):
-            return None
-        return inputs
+    add_node, arguments = graphs.node_adder(chain, op), _eager_arguments(chain, op)
+    pack = chain.pack if len(chain.spec.outputs) > 1 else None
 
     # TensorFlow notes where each op is run from, which takes longer in a long function.
     def call(inputs: _Values, attrs: _Values, name: Any) -> Any:
         try:
-            if name is None and (values := repeated(inputs, attrs)):
+            if values := arguments(inputs, attrs, name):
                 try:
-                    return run(*values)
+                    return run_fast(*values) if pack is None else pack(run_fast(*values))
                 except KernelFailed as error:
                     raise_public_error(error, name)
                 except FastPathDeclined:
                     pass
-            return calls.call(inputs, attrs, name)
+            return (chain.run if eager_context() else add_node)(inputs, attrs, name)
         except Exception as error:
             shorten_traceback(error, "tensorflow")
             raise
@@ -97,95 +70,62 @@ def direct_call(chain: Chain, op: RegisteredOp) -> Callable[..., Any] | None:
     return call
 
 
-def _completed(
-    run: Callable[..., Any], constant: _Values, pack: Callable[..., Any] | None
-) -> Callable[..., Any]:
-    if pack is not None:
-        return lambda *values: pack(run(*values, *constant))
-    return (lambda *values: run(*values, *constant)) if constant else run
+def _eager_arguments(chain: Chain, op: RegisteredOp) -> Callable[..., list[Any] | None]:
+    """Makes the function that gives `run_fast` its arguments, or None if it cannot."""
+    op_name, checked = chain.spec.name, _tree()
+    brief, full = _passing(chain, op, spare=True), _passing(chain, op, spare=False)
+    has_attrs = bool(full.names or full.constant)
 
-
-class _Calls:
-    """Makes any call of one op, and remembers the kinds of inputs that pass the checks."""
-
-    def __init__(self, chain: Chain, op: RegisteredOp) -> None:
-        self.pack = chain.pack if len(chain.spec.outputs) > 1 else None
-        self.brief = _passing(chain, op, spare=True)
-        self._full = _passing(chain, op, spare=False)
-        self.passed: dict[int, Any] = {}
-        """A tree of eager tensors' dtypes, with minus its length before each list's."""
-        self._chain = chain
-        self._add_node = graphs.node_adder(chain, op)
-        self._conversions: dict[object, _Conversions | None] = {}
-
-    def call(self, inputs: _Values, attrs: _Values, name: Any) -> Any:
+    def arguments(inputs: _Values, attrs: _Values, name: Any) -> list[Any] | None:
         context = eager_context()
-        if context is None:
-            return self._add_node(inputs, attrs, name)
-        try:
-            values = self._values(inputs, attrs)
-        except (TypeError, ValueError):
-            values = None
-        if values is not None and (name is None or type(name) is str):
-            try:
-                result = run_fast(context, self._chain.spec.name, name, *values)
-                return result if self.pack is None else self.pack(result)
-            except KernelFailed as error:
-                raise_public_error(error, name)
-            except FastPathDeclined:
-                pass
-        return self._chain.run(inputs, attrs, name)
-
-    def _values(self, inputs: _Values, attrs: _Values) -> list[Any] | None:
-        """The inputs and attrs as the fast path takes them; None if it cannot."""
-        key = tuple(map(_describe, inputs))
-        known = self._conversions
-        conversions = known[key] if key in known else self._learn(key, inputs, attrs)
-        if conversions is None:
+        if context is None or (name is not None and type(name) is not str):
             return None
-        values = list(inputs)
-        for index, dtype in conversions:
-            values[index] = self._chain.convert(index, values[index], dtype)
-        # Gradient functions read every attr from the call.
-        defaults, names, forms, constant = self.brief if no_tape() else self._full
-        for position, default in defaults:
-            if attrs[position] is not default:
-                values += names[position], forms[position](attrs[position])
-        return [*values, *constant]
+        # The kinds of the inputs lead through the tree to what the checks found for them.
+        branch = checked
+        for value in inputs:
+            is_tensor = type(value) is EagerTensor
+            branch = branch[dtype_number(value) if is_tensor else _kind_of(value)]
+        values = [context, op_name, name, *inputs]
+        try:
+            if None not in branch:
+                branch[None] = _conversions(chain, chain.check(inputs, attrs, None), inputs)
+            if branch[None] is None:
+                return None
+            for index, convert in branch[None]:
+                values[3 + index] = convert(inputs[index], context)
+            if has_attrs:
+                # Gradient functions read every attr from the call.
+                defaults, names, forms, constant = brief if no_tape() else full
+                for index, default in defaults:
+                    if attrs[index] is not default:
+                        values += names[index], forms[index](attrs[index])
+                values += constant
+        except (TypeError, ValueError):
+            return None  # the chain will say what is wrong
+        return values
 
-    def _learn(
-        self, key: _Values, inputs: _Values, attrs: _Values
-    ) -> _Conversions | None:
-        conversions = _conversions(self._chain.check(inputs, attrs, None), inputs)
-        if len(self._conversions) < _MAX_REMEMBERED:
-            self._conversions[key] = conversions
-            path = [
-                n for part in key for n in (part if type(part) is tuple else [part])
-            ]
-            if conversions == () and all(type(number) is int for number in path):
-                _add_path(self.passed, path)
-        return conversions
-
-
-def _add_path(tree: dict[int, Any], path: list[int]) -> None:
-    for number in path:
-        tree = tree.setdefault(number, {})
+    return arguments
 
 
-def _describe(value: Any) -> object:
+def _tree() -> dict[Any, Any]:
+    return defaultdict(_tree)
+
+
+def _kind_of(value: Any) -> object:
     """All that the checks look at in an input, besides whether a Python number fits."""
     kind = type(value)
-    if kind is EagerTensor:
-        return dtype_number(value)
-    if kind is list or kind is tuple:
+    if kind is float or kind is int:
+        if -(2**31) <= value < 2**31:
+            return kind
+    elif kind is list or kind is tuple:
         try:
-            return (-len(value), *map(dtype_number, value))
-        except TypeError:
-            return list, frozenset(map(_describe, value)), suggested_dtype(value)
+            return tuple(map(dtype_number, value))
+        except TypeError:  # some item is no tensor
+            return list, frozenset(map(type, value)), suggested_dtype(value)
     return kind, suggested_dtype(value)
 
 
-def _conversions(node: Node, inputs: _Values) -> _Conversions | None:
+def _conversions(chain: Chain, node: Node, inputs: _Values) -> _Conversions | None:
     """None if such inputs need more than converting them one by one."""
     conversions = []
     for index, (arg, given, used) in enumerate(
@@ -200,7 +140,9 @@ def _conversions(node: Node, inputs: _Values) -> _Conversions | None:
         elif suggested_dtype(given) == ANY:
             return None
         else:
-            conversions.append((index, used.dtype.name))
+            convert = functools.partial(chain.convert, index)
+            converter = number_converter(type(given), used.dtype.name, convert)
+            conversions.append((index, converter))
     return tuple(conversions)
 
 

@@ -16,9 +16,10 @@ from ...runtime.toolkit import (
     convert_scalars,
     flatten,
     must_be,
+    require_loaded,
     shorten_traceback,
 )
-from . import direct, internals
+from . import direct, internals, libraries
 from .attrs import concrete, eager_attrs, translated
 from .dtypes import name_of
 from .graphs import add_to_graph, grouped
@@ -53,6 +54,9 @@ class TensorFlowBackend(Backend):
     def translate_attr(self, attr: AttrSpec, value: Any) -> Any:
         return translated(attr, value)
 
+    def load_library(self, path: str) -> None:
+        libraries.load_library(path)
+
     def supports(self, spec: OpSpec) -> bool:
         try:
             self._registered(spec)
@@ -62,6 +66,7 @@ class TensorFlowBackend(Backend):
 
     def _registered(self, spec: OpSpec) -> RegisteredOp:
         if spec not in self._ops:
+            require_loaded(spec, self)
             self._ops[spec] = RegisteredOp(spec)
         return self._ops[spec]
 

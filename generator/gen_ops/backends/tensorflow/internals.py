@@ -21,7 +21,7 @@ from tensorflow.python import pywrap_tfe
 from tensorflow.python.autograph.core import config, config_lib
 from tensorflow.python.client import pywrap_tf_session
 from tensorflow.python.eager import context, core, execute
-from tensorflow.python.framework import op_callbacks, op_def_registry, ops
+from tensorflow.python.framework import op_callbacks, op_def_registry, ops, tensor_conversion_registry
 from tensorflow.python.ops import resource_variable_ops
 from tensorflow.python.util import dispatch
 
@@ -42,7 +42,6 @@ raise_public_error: Callable[[Exception, str | None], None] = (
 
 # `tensor.dtype`, `tf.constant` and `tf.executing_eagerly` are each too slow for a call
 # that has two microseconds to spare.
-contexts: Any = context
 EagerTensor: Any = ops.EagerTensor
 dtype_number: Callable[[Any], int] = ops.EagerTensor._datatype_enum
 no_tape: Callable[[], bool] = pywrap_tfe.TFE_Py_TapeSetIsEmpty
@@ -84,19 +83,10 @@ def eager_context() -> Any:
     return current if current._thread_local_data.is_eager else None
 
 
-def bound_fast_path(op: str) -> tuple[Any, Any, Callable[..., Any]]:
-    """A context, its state in each thread, and `run_fast` for unnamed calls of `op` in it.
-
-    That function serves while `contexts._context` is this context and `state.is_eager`.
-    """
-    current = context.context()
-    run = functools.partial(run_fast, current, op, None)
-    return current, current._thread_local_data, run
-
-
 def constant(number: complex, current: Any, dtype: int) -> Any:
-    current.ensure_initialized()
-    return EagerTensor(number, current.device_name, dtype)
+    if not current._initialized:
+        current.ensure_initialized()
+    return EagerTensor(number, current._thread_local_data.device_name, dtype)
 
 
 def run_eagerly(
@@ -109,6 +99,11 @@ def run_eagerly(
     if outputs and execute.must_record_gradient():
         execute.record_gradient(op, inputs, attrs, outputs)
     return list(outputs or ())
+
+
+def conversions_for(kind: type) -> set[object]:
+    """The functions that may make a tensor of this type. Only registering one is public."""
+    return {function for _, function in tensor_conversion_registry.get(kind)}
 
 
 def graph_of(inputs: Sequence[Any]) -> Any:

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import filecmp
+import os
 from collections.abc import Callable
 
 import tensorflow as tf  # type: ignore[import-untyped, unused-ignore]
 
-from ..libraries import Loader, why_missing
+_loaded: list[str] = []
 
 
-def try_loading(path: str, load: Callable[[str], object]) -> str | None:
-    """Why the library cannot be loaded, or None once it is."""
-    if missing := why_missing(path):
-        return missing
+def load_library(path: str, load: Callable[[str], object] = tf.load_library) -> None:
+    """Skips a second copy of a library, whose kernels TensorFlow would refuse to run."""
+    others = filter(os.path.isfile, _loaded)
+    if any(filecmp.cmp(path, other, shallow=False) for other in others):
+        return
     try:
         load(path)
     except (OSError, tf.errors.OpError) as error:
@@ -22,8 +25,5 @@ def try_loading(path: str, load: Callable[[str], object]) -> str | None:
                 f". It was built against another TensorFlow version or C++ ABI than "
                 f"this {tf.__version__}; rebuild it with the flags of tf.sysconfig"
             )
-        return f"the op library {path} cannot be loaded: {cause}"
-    return None
-
-
-loader = Loader(lambda path, namespaces: try_loading(path, tf.load_library))
+        raise OSError(cause) from None
+    _loaded.append(path)

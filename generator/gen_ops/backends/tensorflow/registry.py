@@ -10,15 +10,11 @@ from ...runtime import Node, OpSpec
 from ...runtime.toolkit import fits, must_be
 from . import internals
 from .attrs import from_proto
-from .libraries import loader
 
 
 class RegisteredOp:
     def __init__(self, spec: OpSpec) -> None:
-        failures = loader.failures(spec.package, spec.domain)
         self.op_def = internals.registered_op(spec.name)
-        if self.op_def is None and failures:
-            raise OSError(f"{spec.function}(): {'; '.join(failures)}")
         if self.op_def is None:
             raise NotImplementedError(
                 f"{spec.function}(): TensorFlow {tf.__version__} has no op {spec.name}; "
@@ -74,9 +70,8 @@ class RegisteredOp:
         """A value for each attr that TensorFlow knows."""
         attrs = {**self.defaults, **node.attrs}
         for name in self._nullable:
-            if (
-                name in attrs and attrs[name] is None
-            ):  # to TensorFlow, that means the default
+            # To TensorFlow, None means the default.
+            if name in attrs and attrs[name] is None:
                 attrs[name] = self.defaults[name]
         for name in self._lacking:
             if name in attrs and attrs.pop(name) != node.spec.attr[name].default:

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ _BOUNDS = {
 }
 """The usual numbers, which TensorFlow converts rightly while they are below these."""
 _PLAIN = frozenset((bool, int, float, complex, str, bytes))
+_LISTS = (list, tuple, deque)
 _COMPOSITES = (tf.RaggedTensor, tf.SparseTensor)
 _ONLY_DENSE = (
     "ops take dense tensors. Pass its parts, such as `values`, or register a handler "
@@ -38,11 +40,37 @@ _ONLY_DENSE = (
 _MARK = "_gen_ops_literal"
 
 
+_DATA_CONVERSIONS = {
+    function
+    for kind in (list, range, np.ndarray, tf.TensorShape, tf.compat.v1.Dimension)
+    for function in internals.conversions_for(kind)
+}
+"""TensorFlow's own conversions of plain data, which NumPy can stand in for."""
+
+
+def _is_usual(number: float, bound: float) -> bool:
+    # TensorFlow's cache of scalars takes -0.0 for 0.0.
+    return -bound < number < bound and (number != 0 or math.copysign(1, number) > 0)
+
+
+def number_converter(
+    kind: type, dtype: str, otherwise: Callable[[Any, str], Any]
+) -> Callable[[Any, Any], Any]:
+    """Converts values of one type in an eager context, and is quick for usual numbers."""
+    bound, number = _BOUNDS.get((kind, dtype)), dtype_number_of(dtype)
+
+    def convert(value: Any, context: Any) -> Any:
+        if bound and _is_usual(value, bound):
+            return internals.constant(value, context, number)
+        return otherwise(value, dtype)
+
+    return convert
+
+
 def to_tensor(value: Any, dtype: str) -> Any:
     bound = _BOUNDS.get((type(value), dtype))
     context = internals.eager_context()
-    # TensorFlow's cache of scalars takes -0.0 for 0.0.
-    if bound and -bound < value < bound and (value or math.copysign(1, value) > 0):
+    if bound and _is_usual(value, bound):
         if context:
             return internals.constant(value, context, dtype_number_of(dtype))
     elif tensors := list(_tensors_in(value)):
@@ -79,14 +107,18 @@ def to_handle(value: Any) -> Any:
 
 
 def _is_tensor(value: Any) -> bool:
-    return hasattr(value, "__tf_tensor__") or tf.is_tensor(value)
+    """Whether TensorFlow's own conversion must be used, since gradients may go through it."""
+    return (
+        hasattr(value, "__tf_tensor__")
+        or tf.is_tensor(value)
+        or not internals.conversions_for(type(value)) <= _DATA_CONVERSIONS
+    )
 
 
 def _tensors_in(value: Any) -> Iterator[Any]:
-    if not isinstance(value, (list, tuple)):
-        if type(value) not in _PLAIN and _is_tensor(value):
-            yield value
-    elif not _PLAIN.issuperset(map(type, value)):
+    if type(value) not in _PLAIN and _is_tensor(value):
+        yield value
+    elif isinstance(value, _LISTS) and not _PLAIN.issuperset(map(type, value)):
         for item in value:
             yield from _tensors_in(item)
 
@@ -95,10 +127,12 @@ def _from_tensors(value: Any, dtype: str, tensors: list[Any]) -> Any:
     """By ops, so that gradients reach the tensors in a list."""
     if isinstance(value, _COMPOSITES):
         raise ValueError(_ONLY_DENSE)  # noqa: TRY004 - as TensorFlow's own wrappers do
-    if not isinstance(value, (list, tuple)):
+    if tensors[0] is value:
         return tf.convert_to_tensor(value, None if dtype == ANY else dtype_named(dtype))
     if dtype == ANY:
-        dtype = tf.as_dtype(tensors[0].dtype).base_dtype.name
+        first = tensors[0]
+        typed = first if tf.is_tensor(first) else tf.convert_to_tensor(first)
+        dtype = tf.as_dtype(typed.dtype).base_dtype.name
     if internals.eager_context():
         return _stacked(value, dtype)
     with internals.graph_of(tensors).as_default():

@@ -9,12 +9,10 @@ try:
 except ModuleNotFoundError as error:
     raise missing_engine(error, "torch") from None
 
-from .engine import TorchBackend
+from .engine import backend
 
 __all__ = ["DTypeLike", "Tensor", "TensorLike", "backend"]
 
 DTypeLike: TypeAlias = torch.dtype | str
 Tensor: TypeAlias = torch.Tensor
 TensorLike: TypeAlias = torch.Tensor
-
-backend = TorchBackend()

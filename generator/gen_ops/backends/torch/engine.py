@@ -9,10 +9,22 @@ from typing import Any
 import torch
 
 from ...runtime import AttrSpec, Backend, Node, OpSpec
-from ...runtime.toolkit import ANY, dtype_name
-from . import enums
-from .forwarding import forwarder
-from .registry import is_registered, order_of
+from ...runtime.toolkit import (
+    ANY,
+    Chain,
+    dtype_name,
+    require_loaded,
+    with_python_types,
+)
+from . import enums, internals, libraries
+from .forwarding import Call, lasting_forwarder
+from .registry import is_registered, settable_attrs
+
+_PYTHON_TYPES = {int: "int64", float: "float64", complex: "complex128"}
+
+
+class MissingOp(AttributeError, RuntimeError):
+    """An op or its library is not loaded. `torch.ops` raises an `AttributeError` too."""
 
 
 @functools.cache
@@ -25,23 +37,48 @@ def says_only_what_pytorch_checks(spec: OpSpec) -> bool:
     )
 
 
-@functools.cache
-def _runner(spec: OpSpec) -> Callable[[dict[str, Any]], Any]:
-    call, (positional, keywords) = forwarder(spec), order_of(spec)
-    return lambda values: call(
-        *map(values.get, positional), **{name: values.get(name) for name in keywords}
-    )
-
-
 class TorchBackend(Backend):
     has_views = True
 
+    def __init__(self) -> None:
+        self._calls: dict[OpSpec, Call] = {}
+
     def execute(self, node: Node) -> Any:
-        inputs = {arg.name: value for arg, value in zip(node.spec.inputs, node.inputs)}
-        return _runner(node.spec)({**node.attrs, **inputs})
+        attrs = [node.attrs.get(attr.name) for attr in settable_attrs(node.spec)]
+        return self._call_of(node.spec)(node.inputs, attrs)
+
+    def direct_call(self, chain: Chain) -> Call | None:
+        spec = chain.spec
+        return self._call_of(spec) if says_only_what_pytorch_checks(spec) else None
+
+    def _call_of(self, spec: OpSpec) -> Call:
+        if spec not in self._calls:
+            try:
+                require_loaded(spec, self)
+            except OSError as error:
+                raise MissingOp(str(error)) from None
+            if not is_registered(spec):
+                raise MissingOp(
+                    f"{spec.function}(): PyTorch {torch.__version__} has no op "
+                    f"{spec.key}; load its library first, or name it with --library or "
+                    "--module. If the op was renamed or removed, import the ops again"
+                )
+            self._calls[spec] = lasting_forwarder(spec)
+        return self._calls[spec]
 
     def supports(self, spec: OpSpec) -> bool:
+        try:
+            require_loaded(spec, self)
+        except OSError:
+            return False
         return is_registered(spec)
+
+    def load_library(self, path: str) -> None:
+        libraries.load_library(path)
+
+    def version_of(self, tensor: Any) -> object:
+        is_tensor = isinstance(tensor, torch.Tensor)
+        return internals.write_count(tensor) if is_tensor else None
 
     def checks_arguments(self, spec: OpSpec) -> bool:
         return says_only_what_pytorch_checks(spec)
@@ -71,4 +108,9 @@ class TorchBackend(Backend):
             return enums.names_by_number(enums.DTYPE).get(value, value)
         if isinstance(value, str):
             value = enums.from_name(enums.DTYPE, value)
-        return enums.name_of(value) if isinstance(value, torch.dtype) else value
+        if isinstance(value, torch.dtype):
+            return enums.name_of(value)
+        return with_python_types(attr, value, _PYTHON_TYPES)
+
+
+backend = TorchBackend()

@@ -1,6 +1,6 @@
-"""Functions that hand a wrapper's arguments to `torch.ops`.
+"""Hands a call's inputs and attrs to an op of `torch.ops`.
 
-`torch.compile` traces all of this but `named_values`, so it keeps to plain Python.
+`torch.compile` traces `forwarder` and what it returns, so they keep to plain Python.
 """
 
 from __future__ import annotations
@@ -8,67 +8,76 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+import torch
+
 from ...runtime import OpSpec
+from . import internals
 from .enums import from_name
-from .registry import NamedValues, named_values, namespace_of, overload_of
+from .registry import Passing, namespace_of, overload_of, passing_of
 
-Forwarder = Callable[..., Any]
-
-# What `torch.compiler.assume_constant_result` does, without its second of imports.
-vars(named_values)["_dynamo_marked_constant"] = True
+Call = Callable[..., Any]
+"""Takes a tuple of inputs, a tuple of attrs and a node's name, as every direct call does."""
 
 
-def traced_forwarder(spec: OpSpec) -> Forwarder:
-    named = named_values(spec)
-    return _adapted(spec, overload_of(spec), named)
+def forwarder(spec: OpSpec, op: Callable[..., Any], passing: Passing) -> Call:
+    positional, keywords, enums = passing
+    count = len(positional)
+    is_in_order = positional == tuple(range(count))
+
+    def call_in_order(inputs: Any, attrs: Any, name: object = None) -> Any:
+        return op(*inputs, *attrs)
+
+    def call(inputs: Any, attrs: Any, name: object = None) -> Any:
+        values = [*inputs, *attrs]
+        for at, kind in enums:
+            if values[at] is not None:
+                values[at] = from_name(kind, values[at])
+        named = {}
+        for keyword, at, may_be_unset in keywords:
+            if values[at] is not None or not may_be_unset:
+                named[keyword] = values[at]
+        args = values[:count] if is_in_order else [values[at] for at in positional]
+        return op(*args, **named)
+
+    chosen = call_in_order if is_in_order and not keywords and not enums else call
+    tuples = [at for at, arg in enumerate(spec.outputs) if arg.is_tuple]
+    if spec.result is None and not tuples:
+        return chosen
+    return _packing(chosen, spec.result, len(spec.outputs), tuples)
 
 
-def forwarder(spec: OpSpec) -> Forwarder:
+def _packing(call: Call, result: Any, count: int, tuples: list[int]) -> Call:
+    def call_and_pack(inputs: Any, attrs: Any, name: object = None) -> Any:
+        outputs = call(inputs, attrs)
+        if count == 1:
+            return tuple(outputs) if type(outputs) is list else outputs
+        if type(outputs) is not tuple:
+            if not isinstance(outputs, torch.fx.Proxy):
+                return outputs  # from a `__torch_function__`, which may return anything
+            outputs = [outputs[at] for at in range(count)]
+        if tuples:
+            outputs = [
+                tuple(output) if at in tuples and type(output) is list else output
+                for at, output in enumerate(outputs)
+            ]
+        return tuple.__new__(result, outputs)
+
+    return call_and_pack
+
+
+def lasting_forwarder(spec: OpSpec) -> Call:
     """One that may be kept for later calls."""
-    named, op = named_values(spec), overload_of(spec)
-    call = _adapted(spec, op.__call__, named)  # a method is quicker than an object
-    if not getattr(op, "_defined_in_python", False):
+    op = overload_of(spec)
+    call = forwarder(spec, internals.bare_call(op), passing_of(spec))
+    if not internals.is_defined_in_python(op):
         return call
-    namespace, name = vars(namespace_of(spec)), spec.name
-    packet = namespace[name]
+    namespace, op_name = vars(namespace_of(spec)), spec.name
+    packet = namespace[op_name]
 
-    def call_current(*args: Any, **kwargs: Any) -> Any:
+    def call_current(inputs: Any, attrs: Any, name: object = None) -> Any:
         # Such an op can be defined again, as in a notebook, and the old one is then freed.
-        if namespace.get(name) is packet:
-            return call(*args, **kwargs)
-        return traced_forwarder(spec)(*args, **kwargs)
+        if namespace.get(op_name) is packet:
+            return call(inputs, attrs)
+        return forwarder(spec, overload_of(spec), passing_of(spec))(inputs, attrs)
 
     return call_current
-
-
-def _adapted(spec: OpSpec, op: Forwarder, named: NamedValues) -> Forwarder:
-    if named:
-        op = _taking_names(op, named)
-    return (
-        op
-        if spec.result is None
-        else _giving_result(op, spec.result, len(spec.outputs))
-    )
-
-
-def _taking_names(op: Forwarder, named: NamedValues) -> Forwarder:
-    def call(*args: Any, **kwargs: Any) -> Any:
-        for at, kind in named:
-            if isinstance(at, int):
-                args = (*args[:at], from_name(kind, args[at]), *args[at + 1 :])
-            elif kwargs[at] is not None:
-                kwargs[at] = from_name(kind, kwargs[at])
-        return op(*args, **kwargs)
-
-    return call
-
-
-def _giving_result(op: Forwarder, result: Any, count: int) -> Forwarder:
-    def call(*args: Any, **kwargs: Any) -> Any:
-        outputs = op(*args, **kwargs)
-        if type(outputs) is tuple:
-            return tuple.__new__(result, outputs)
-        # A proxy of `torch.fx` cannot be iterated.
-        return result(*[outputs[index] for index in range(count)])
-
-    return call

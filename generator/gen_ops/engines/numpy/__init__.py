@@ -2,4 +2,4 @@
 
 from ..engine import Engine
 
-engine = Engine(backend="numpy")
+engine = Engine(backend="numpy", own_types=("DTypeLike",))

@@ -38,5 +38,6 @@ engine = Engine(
         summary="import ONNX and onnxruntime ops",
         example="--domain ai.onnx --domain com.microsoft -o opdefs",
     ),
+    own_types=("DTypeLike",),
     attr_annotations={"string": "{str} | {bytes}"},
 )

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..engine import Engine, Importer, ImportRequest, Option
-from ..importing import needing_extra
+from ..importing import are_text_files, needing_extra
 
 
 def _read(request: ImportRequest) -> Iterable[Mapping[str, Any]]:
@@ -49,6 +49,8 @@ engine = Engine(
         options=_OPTIONS,
         summary="import TensorFlow ops",
         example="kernels.so -o opdefs",
+        reads_only_text=lambda options: are_text_files(options["sources"]),
+        requires=("tensorflow",),
     ),
     languages=("python", "markdown", "cpp"),
     direct_calls=True,
@@ -58,7 +60,7 @@ engine = Engine(
         "tensor": "{TensorLike} | {TensorValue} | {TensorProto}",
         "func": "{FunctionLike}",
     },
-    own_types=("ShapeLike",),
+    own_types=("DTypeLike", "ShapeLike"),
     none_means_default=True,
-    support=("dispatch", "load"),
+    dispatch="gen_ops.backends.tensorflow.dispatching:dispatch",
 )

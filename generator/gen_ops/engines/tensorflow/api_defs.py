@@ -10,7 +10,7 @@ from typing import Any
 
 from ...backends.tensorflow import internals
 from ...definitions.files import read_source
-from ...diagnostics import GenOpsError, Place, display, hint
+from ...diagnostics import GenOpsError, Place, display, hint, listing
 from ...model import Attr, Endpoint, Member, Op, tidy
 from ..engine import ImportRequest
 from ..importing import Unsupported
@@ -18,7 +18,6 @@ from .op_defs import with_default
 from .text_protos import parse_text
 
 _VISIBILITIES = {1: "visible", 2: "skip", 3: "hidden"}
-_MAX_NAMED = 5
 
 
 def apply_api_defs(
@@ -50,12 +49,8 @@ def apply_api_defs(
             elif name not in known and request.is_chosen(name):
                 strays.append(name)
     if strays:
-        more = (
-            f" and {len(strays) - _MAX_NAMED} more" if len(strays) > _MAX_NAMED else ""
-        )
-        listed = ", ".join(strays[:_MAX_NAMED]) + more
-        problems.warn(
-            None, f"left out the ApiDefs of ops that the sources lack: {listed}"
+        request.warn(
+            f"left out the ApiDefs of ops that the sources lack: {listing(strays)}"
         )
 
 

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..engine import ImportRequest
+from ..importing import is_library
 from ..probing import run_probe
 
-_SUFFIXES = {".so", ".dylib", ".dll"}
 
 
 def read_libraries(
     sources: Sequence[Path], request: ImportRequest
 ) -> dict[Path, bytes]:
     """Each library's serialized OpList."""
-    paths = [p for p in dict.fromkeys(sources) if _SUFFIXES.intersection(p.suffixes)]
+    paths = [p for p in dict.fromkeys(sources) if is_library(p)]
     # Starting TensorFlow takes most of the time, so it is started once where that works.
     batches = [paths] if hasattr(os, "fork") else [[path] for path in paths]
     op_lists = [

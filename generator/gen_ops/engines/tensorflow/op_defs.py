@@ -113,10 +113,6 @@ def _check(op: Op) -> None:
         attr = op.type_attr(arg)
         if isinstance(arg.type, FromAttr) and (attr is None or attr.kind != "type"):
             raise Unsupported(f"{arg.type.attr!r} is not a type attr")
-    problems = Problems()
-    check(Library((op,)), problems)
-    if problems.errors:
-        raise Unsupported(problems.errors[0].message)
 
 
 def _arg(arg: Any) -> Arg:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ...backends.tensorflow import internals
-from ...backends.tensorflow.libraries import try_loading
+from ...backends.tensorflow.libraries import load_library
 from ...diagnostics import display, failure
 from ..probing import Loading
 
@@ -30,6 +30,8 @@ def probe(libraries: Sequence[Path]) -> Iterator[Loading | bytes]:
 
 def _op_list(path: Path) -> bytes:
     read, whole = functools.cache(internals.ops_of_library), str(path.resolve())
-    if problem := try_loading(whole, read):
-        raise failure(problem)
+    try:
+        load_library(whole, read)
+    except OSError as error:
+        raise failure(f"the op library {whole} cannot be loaded: {error}") from None
     return read(whole)

@@ -95,7 +95,8 @@ class _Scan:
 
     def _skip(self, *words: str) -> bool:
         is_there = self._peek() in words
-        self._at += is_there
+        if is_there:
+            self._at += 1
         return is_there
 
     def fields(self, descriptor: Any, path: tuple[str, ...], closer: str) -> None:
@@ -120,7 +121,8 @@ class _Scan:
                 self._value(field, path)
                 self._skip(",")
         elif word in _CLOSERS:
-            self._op += path == ("op",)
+            if path == ("op",):
+                self._op += 1
             self.fields(field and field.message_type, path, _CLOSERS[word])
         elif word[0] in "\"'":
             while self._peek().startswith(('"', "'")):

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..engine import MODULES, Engine, Importer, ImportRequest, Option
+from ..importing import are_text_files
 
 
 def _read(request: ImportRequest) -> Iterable[Mapping[str, Any]]:
@@ -38,8 +39,13 @@ engine = Engine(
         options=_OPTIONS,
         summary="import PyTorch ops",
         example="my_ops.so -o opdefs",
+        reads_only_text=lambda options: (
+            are_text_files(options["sources"]) and not options["modules"]
+        ),
+        requires=("torch",),
     ),
     node_names=False,
     direct_calls=True,
-    support=("deprecated", "direct", "load"),
+    own_types=("DTypeLike",),
+    tracing="gen_ops.backends.torch.tracing",
 )

@@ -3,40 +3,40 @@
 from __future__ import annotations
 
 import importlib.util
-import keyword
 from typing import Any
 
 from ...definitions.dump import Document
 from ...diagnostics import failure
+from ...languages.python.names import function_name
 from ...model.names import claim, overloaded_name
 from ..engine import ImportRequest, module_name_problem
 from ..importing import needing_extra
-from .questions import Question, ask
+from .messages import ProbeRequest, run
 
 _Fields = dict[str, Any]
 
 
 def import_modules(request: ImportRequest) -> list[Document]:
     options = request.options
-    question = Question(
+    wanted = ProbeRequest(
         options["sources"], options["modules"], options["namespaces"], request.folder
     )
-    for module in question.modules:
+    for module in wanted.modules:
         if problem := module_name_problem(module):
             raise failure(problem)
     with needing_extra("torch"):
         if importlib.util.find_spec("torch") is None:
             raise ModuleNotFoundError(name="torch")
     request.progress("loading PyTorch")
-    answer = ask(question, request)
-    if answer.imported and not question.namespaces:
-        answer = ask(question._replace(preloaded=tuple(answer.imported)), request)
-    for key, reason in answer.left_out.items():
+    reply = run(wanted, request)
+    if reply.imported and not wanted.namespaces:
+        reply = run(wanted._replace(preloaded=tuple(reply.imported)), request)
+    for key, reason in reply.left_out.items():
         forms = (key.partition(".")[0], key)
         if request.wants(*(form.partition("::")[2] for form in forms), *forms):
-            request.warn(f"left out {key}: {reason}")
+            request.warn(f"left out {key}: {reason}", reply.places.get(key))
     namespaces: dict[str, list[_Fields]] = {}
-    for op in answer.ops:
+    for op in reply.ops:
         namespaces.setdefault(op["domain"], []).append(op)
     return [
         {
@@ -67,8 +67,7 @@ def _named(ops: list[_Fields]) -> list[_Fields]:
 
 
 def _function(op: _Fields) -> str:
-    name = overloaded_name(op["name"], op.get("overload", ""))
-    return f"{name}_" if keyword.iskeyword(name) else name
+    return function_name(overloaded_name(op["name"], op.get("overload", "")), False)
 
 
 def _claim_to_name(op: _Fields) -> tuple[bool, bool, int]:

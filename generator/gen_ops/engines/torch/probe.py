@@ -11,11 +11,14 @@ from typing import Any
 
 import torch
 
-from ...backends.torch.libraries import registered_names, try_loading
+from ...backends.torch import internals
+from ...backends.torch.internals import registered_names
+from ...backends.torch.libraries import load_library
 from ...diagnostics import Place, Problems, display, failure, hint
-from ..importing import Unsupported
+from ..importing import Unsupported, is_library
+from ..stand_ins import StandIn
 from ..probing import Loading
-from .questions import SCHEMAS_INSTEAD, Answer, Question, is_library
+from .messages import SCHEMAS_INSTEAD, ProbeReply, ProbeRequest
 from .schema_files import read_schemas
 from .schemas import convert
 
@@ -37,53 +40,84 @@ def _where(error: BaseException, folder: Path) -> str:
     return ""
 
 
-def _load(question: Question) -> Iterator[Loading]:
-    for path in filter(is_library, question.sources):
-        yield Loading(display(path))
-        if problem := try_loading(str(path)):
-            raise failure(f"{problem}. {SCHEMAS_INSTEAD}")
-    for module in question.modules:
-        yield Loading(f"the module {module}")
-        try:
-            importlib.import_module(module)
-        except (Exception, SystemExit) as error:  # noqa: BLE001 - any failure will do
-            cause = f"{type(error).__name__}: {error}{_where(error, question.folder)}"
-            raise failure(f"the module {module} cannot be imported: {cause}") from None
+def _load(request: ProbeRequest) -> Iterator[Loading]:
+    """One source may need a later one, so those that fail are tried again."""
+    pending: list[Path | str] = [*filter(is_library, request.sources), *request.modules]
+    while pending:
+        failures = {}
+        for source in pending:
+            if isinstance(source, Path):
+                yield Loading(display(source))
+                problem = _load_library(source)
+            else:
+                yield Loading(f"the module {source}")
+                problem = _import_module(source, request.folder)
+            if problem:
+                failures[source] = problem
+        if len(failures) == len(set(pending)):
+            raise failure(failures[pending[0]])
+        pending = list(failures)
 
 
-def _written(question: Question, problems: Problems) -> dict[str, Any]:
+def _load_library(path: Path) -> str | None:
+    try:
+        load_library(str(path))
+    except OSError as error:
+        return f"the op library {path} cannot be loaded: {error}. {SCHEMAS_INSTEAD}"
+    return None
+
+
+def _import_module(name: str, folder: Path) -> str | None:
+    subject = f"the module {name} cannot be imported"
+    try:
+        module = importlib.import_module(name)
+    except (Exception, SystemExit) as error:  # noqa: BLE001 - any failure will do
+        problem = f"{subject}: {type(error).__name__}: {error}{_where(error, folder)}"
+        if isinstance(error, (ImportError, OSError)):
+            return problem
+        raise failure(problem) from None
+    if isinstance(module, StandIn):
+        raise failure(
+            f"{subject}: it does not exist, or gen-ops generates it. Name the library "
+            "or the hand-written module that registers the ops"
+        )
+    return None
+
+
+def _written(request: ProbeRequest) -> dict[str, tuple[Any, Place]]:
+    problems = Problems()
     found: dict[str, tuple[Any, Place]] = {}
-    for path in question.sources:
+    for path in request.sources:
         if not is_library(path):
-            for schema, place in read_schemas(path, question.namespaces, problems):
+            for schema, place in read_schemas(path, request.namespaces, problems):
                 first, origin = found.setdefault(_key(schema), (schema, place))
                 if first != schema:
                     message = f"{_key(schema)} has two different schemas; remove one"
                     problems.error(place, message, origin)
     problems.raise_errors()
-    return {key: schema for key, (schema, _) in found.items()}
+    return found
 
 
-def _chosen(question: Question, old: set[str]) -> Iterator[tuple[Any, bool]]:
+def _chosen(request: ProbeRequest, written: dict[str, Any], old: set[str]) -> Iterator[tuple[Any, bool]]:
     """Each schema, and whether its op draws random numbers."""
-    names, written = set(registered_names()), _written(question, Problems())
+    names = set(registered_names())
     known = sorted({*map(_namespace, (*names, *written))})
-    for namespace in question.namespaces:
+    for namespace in request.namespaces:
         if namespace not in known:
             near = hint(namespace, known)
             raise failure(f"no op is in the namespace {namespace!r}{near}")
-    has_sources = question.sources or question.modules
-    namespaces = question.namespaces or (() if has_sources else ("aten",))
+    has_sources = request.sources or request.modules
+    namespaces = request.namespaces or (() if has_sources else ("aten",))
     if namespaces:
         # What files alone describe is not mixed with what happens to be registered.
-        is_loaded = question.modules or any(map(is_library, question.sources))
+        is_loaded = request.modules or any(map(is_library, request.sources))
         described = set() if is_loaded else {*map(_namespace, written)}
         wanted = set(namespaces) - described
         names = {name for name in names if _namespace(name) in wanted}
         written = {k: s for k, s in written.items() if _namespace(k) in namespaces}
     else:
         names -= old
-    registered = {_key(s): s for s in torch._C._jit_get_all_schemas()}
+    registered = {_key(s): s for s in internals.all_schemas()}
     for key in sorted(names.intersection(registered).union(written)):
         if key in names and key in written and written[key] != registered[key]:
             raise failure(f"{written[key]} is registered as {registered[key]}")
@@ -92,22 +126,23 @@ def _chosen(question: Question, old: set[str]) -> Iterator[tuple[Any, bool]]:
 
 
 def _is_random(schema: Any) -> bool:
-    found = torch._C._get_operation_overload(schema.name, schema.overload_name)
-    return found is not None and torch.Tag.nondeterministic_seeded in found[2]
+    return torch.Tag.nondeterministic_seeded in internals.tags_of(schema)
 
 
-def probe(question: Question) -> Iterator[Loading | Answer]:
-    sys.path.insert(0, str(question.folder))
-    for module in question.preloaded:
+def probe(request: ProbeRequest) -> Iterator[Loading | ProbeReply]:
+    sys.path.insert(0, str(request.folder))
+    for module in request.preloaded:
         importlib.import_module(module)
     old, old_modules = set(registered_names()), set(sys.modules)
-    yield from _load(question)
+    yield from _load(request)
     parts = [m for m in sys.modules if m.startswith("torch.") and m not in old_modules]
     imported = [m for m in parts if getattr(sys.modules[m], "__file__", 0)]
-    answer = Answer([], {}, imported, sorted(torch.ops.loaded_libraries))
-    for schema, is_random in _chosen(question, old):
+    written = _written(request)
+    reply = ProbeReply([], {}, imported, {key: at for key, (_, at) in written.items()})
+    schemas = {key: schema for key, (schema, _) in written.items()}
+    for schema, is_random in _chosen(request, schemas, old):
         try:
-            answer.ops.append(convert(schema, is_random))
+            reply.ops.append(convert(schema, is_random))
         except Unsupported as reason:
-            answer.left_out[_key(schema)] = str(reason)
-    yield answer
+            reply.left_out[_key(schema)] = str(reason)
+    yield reply

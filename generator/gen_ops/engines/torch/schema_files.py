@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import torch
 
+from ...backends.torch.internals import parse_schema
 from ...definitions.files import read_source
 from ...diagnostics import Place, Problems, text_of
 
@@ -16,6 +16,9 @@ _STRING = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*["]""")
 _COMMENT = re.compile(rf"({_STRING.pattern})|(?:#|//).*")
 _NOT_ASCII = re.compile("[^\0-\x7f]")
 _HEAD = re.compile(r"\s*(\w+::)?[\w.]+\s*\(")
+_SCHEMA = re.compile(rf'{_HEAD.pattern}(?!").*->')
+_MAX_STRANGE_LINES = 5
+"""Up to this many each get an error of their own."""
 _EXAMPLE = "my_ops::scale(Tensor x, float by=2.0) -> Tensor"
 
 
@@ -25,7 +28,13 @@ def read_schemas(
     """A schema that names no namespace is in the only one of `namespaces`."""
     source = read_source(path)
     text_of(source)  # refuses what is not text
-    for number, line in _statements(source.lines):
+    statements = _statements(source.lines)
+    strangers = [number for number, line in statements if not _SCHEMA.match(line)]
+    if len(strangers) > max(_MAX_STRANGE_LINES, len(statements) // 2):
+        message = f"this is not a file of schemas, one on each line, such as {_EXAMPLE}"
+        problems.error(Place(source, strangers[0]), message)
+        return
+    for number, line in statements:
         indent = len(line) - len(line.lstrip())
         place, head = Place(source, number, indent + 1), _HEAD.match(line)
         if slip := place.pasting_slip():
@@ -43,7 +52,7 @@ def read_schemas(
         else:
             prefix = "" if head[1] else f"{namespaces[0]}::"
             try:
-                yield _parse(prefix + line[indent:]), place
+                yield parse_schema(prefix + line[indent:]), place
             except (RuntimeError, ValueError, IndexError) as error:
                 reason, offset = _explained(str(error))
                 place.column += max(0, offset - len(prefix))
@@ -67,11 +76,6 @@ def _goes_on(start: str, line: str) -> bool:
     bare = _STRING.sub("", start)
     in_list = bare.count("(") > bare.count(")") and bare.endswith(("(", ","))
     return in_list or bare.endswith("->") or line.lstrip().startswith((")", "->"))
-
-
-def _parse(text: str) -> Any:
-    # Otherwise a misspelt type, such as `tensor`, would be taken for a type variable.
-    return torch._C.parse_schema(text, allow_typevars=False)  # type: ignore[call-arg, unused-ignore]
 
 
 def _explained(message: str) -> tuple[str, int]:

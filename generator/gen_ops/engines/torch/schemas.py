@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from typing import Any
 
 import torch
 
-from ...backends.torch import enums
-from ...backends.torch.registry import argument_names
+from ...backends.torch import enums, internals
+from ...backends.torch.registry import argument_names, results_of
 from ...model.names import claim
 from ..importing import Unsupported
 
@@ -44,24 +45,51 @@ _RESULT_TYPES = {
     **dict.fromkeys((*enums.BY_NAME, "QSchemeType"), "int"),
     "DeviceObjType": "object(torch.device)",
 }
+_PYTHON_TYPES: dict[str, type] = {
+    "BoolType": bool,
+    "ComplexType": complex,
+    "DeviceObjType": str,
+    "FloatType": float,
+    "IntType": int,
+    "StringType": str,
+    "SymBoolType": bool,
+    "SymFloatType": float,
+    "SymIntType": int,
+}
+"""What a default must equal a value of."""
 _QUOTED = re.compile(r'"(\\.|[^"\\])*"')
 
 
 def convert(schema: Any, is_random: bool = False) -> Fields:
+    try:
+        return _convert(schema, is_random)
+    except UnicodeDecodeError:
+        raise Unsupported("one of its defaults is not UTF-8 text") from None
+
+
+def _convert(schema: Any, is_random: bool) -> Fields:
     if "..." in _QUOTED.sub("", str(schema)):
         raise Unsupported("its schema does not list its arguments and results")
     namespace, _, name = schema.name.rpartition("::")
     takes_numbers = namespace == "prims" or (
-        namespace == "aten" and torch._C._should_allow_numbers_as_tensors(name)
+        namespace == "aten" and internals.takes_numbers_as_tensors(name)
     )
     inputs, attrs, order = [], [], []
-    for word, argument in zip(argument_names(schema), schema.arguments):
+    # PyTorch lets a required list follow a default. Python does not, so that default goes.
+    required = [
+        at
+        for at, argument in enumerate(schema.arguments)
+        if not argument.has_default_value() and not argument.kwarg_only
+    ]
+    for at, (word, argument) in enumerate(zip(argument_names(schema), schema.arguments)):
         if tensors := _tensors(argument):
             inputs.append({"name": word, **_input(argument, tensors, takes_numbers)})
         else:
             attrs.append({"name": word, **_attr(argument)})
+            if at < max(required, default=0):
+                attrs[-1].pop("default", None)
         order += ["*", word] if argument.kwarg_only and "*" not in order else [word]
-    outputs = _outputs(schema.returns)
+    outputs = _outputs(results_of(schema))
     fields = {
         "name": name,
         "domain": namespace,
@@ -101,6 +129,8 @@ def _tensors(argument: Any) -> Fields | None:
 
 
 def _input(argument: Any, fields: Fields, takes_numbers: bool) -> Fields:
+    if argument.has_default_value() and argument.default_value is not None:
+        raise Unsupported(f"the default of {argument.name} is no tensor")
     if argument.is_write:
         return {**fields, "ref": True}
     if takes_numbers and argument.real_type.kind() == "TensorType":
@@ -118,20 +148,29 @@ def _attr(argument: Any) -> Fields:
         return {"type": text, "optional": True}
     fields: Fields = {"type": f"{text} | none" if is_optional else text}
     if argument.has_default_value():
-        fields["default"] = _default(argument.name, argument.default_value, item.kind())
+        value = argument.default_value
+        if is_list != isinstance(value, list):
+            raise Unsupported(f"the default of {argument.name} is not of its type")
+        fields["default"] = _default(argument.name, value, item.kind())
     return fields
 
 
 def _default(name: str, value: Any, kind: str) -> Any:
     if isinstance(value, list):
         return [_default(name, item, kind) for item in value]
-    if kind in enums.BY_NAME:
-        return enums.names_by_number(kind).get(value, value)
     if isinstance(value, torch.device):
         return str(value)
-    if _TYPES[kind].startswith("object("):
-        raise Unsupported(f"a definition cannot hold the default of {name}")
-    return value
+    if kind in enums.BY_NAME:
+        if type(value) is int and value in enums.names_by_number(kind):
+            return enums.names_by_number(kind)[value]
+    elif kind in _PYTHON_TYPES:
+        # PyTorch does not check a default, so an int's may be written `0.0`.
+        with contextlib.suppress(TypeError, ValueError, OverflowError):
+            if _PYTHON_TYPES[kind](value) == value:
+                return _PYTHON_TYPES[kind](value)
+    elif kind == "NumberType" and not isinstance(value, str):
+        return value
+    raise Unsupported(f"the default of {name}, {value!r}, is not of its type")
 
 
 def _type(schema_type: Any, types: dict[str, str]) -> str:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Generic, NoReturn, Self
+from typing import TYPE_CHECKING, Any, Generic, NoReturn
 
 from ..checking.attrs import attr_check
 from ..specs.ops import AttrSpec, OpSpec, Result, spec_of
 from .dispatch import call
 from .tracebacks import shorten_traceback
+
+if TYPE_CHECKING:  # a standalone package may run on Python 3.10
+    from typing import Self
 
 _OUTPUT_COUNT = AttrSpec("output_count", "int", minimum=0)
 

@@ -68,8 +68,8 @@ class Decomposition:
 
     def is_requested(self) -> bool:
         frame = context.innermost()
-        requests = frame.requests if frame else ()
-        return any(not each.chosen or self in each.chosen for each in requests)
+        blocks = frame.decomposing if frame else ()
+        return any(not each.chosen or self in each.chosen for each in blocks)
 
     def apply(self, node: Node, backend: Backend) -> list[Any]:
         """Runs the function with its calls going to `backend`."""
@@ -127,4 +127,4 @@ def decompose(*ops: Callable[..., Any]) -> AbstractContextManager[object]:
     for spec in specs:
         if registered(spec) is None:
             raise ValueError(f"{spec.function}() has no decomposition")
-    return context.Request(frozenset(map(registered, specs)))
+    return context.DecomposeBlock(frozenset(map(registered, specs)))

@@ -11,6 +11,7 @@ from ..checking.binding import binder_for
 from ..checking.conversion import convert_input
 from ..protocol.backend import Backend, Chain
 from ..protocol.context import Frame, innermost
+from ..protocol.loading import load_failures
 from ..protocol.lookup import loaded_package_backend, package_backend
 from ..protocol.node import Node
 from ..protocol.results import pack
@@ -22,9 +23,9 @@ _calls: dict[OpSpec, Callable[..., Any] | None] = {}
 
 
 def direct(spec: OpSpec[Result]) -> Callable[..., Result] | None:
-    """The engine's own function for a call, unless something else must see that call."""
+    """The direct call of a package's own backend, or None if the chain must be used."""
     frame = innermost()
-    if frame is not None and _is_diverted(frame, spec):
+    if frame is not None and frame.diverts_from(loaded_package_backend(spec)):
         return None
     try:
         return _calls[spec]
@@ -32,50 +33,10 @@ def direct(spec: OpSpec[Result]) -> Callable[..., Result] | None:
         return _make(spec)
 
 
-class Lookup(Protocol):
-    def __call__(self, spec: OpSpec[Result], /) -> Callable[..., Result] | None: ...
-
-
-def direct_in_order(
-    make: Callable[[OpSpec], Callable[..., Any] | None],
-    is_traced: Callable[[], bool],
-    make_traced: Callable[[OpSpec], Callable[..., Any]],
-) -> Lookup:
-    """Finds direct calls for a built-in engine whose compiler traces wrappers.
-
-    Its functions take arguments in the op's `order`. While `is_traced()`, every call is
-    direct, since a compiler cannot trace the context.
-    """
-    calls: dict[OpSpec, Callable[..., Any] | None] = {}
-
-    def lookup(spec: OpSpec[Result]) -> Callable[..., Result] | None:
-        if is_traced():
-            return make_traced(spec)
-        frame = innermost()
-        if frame is not None and _is_diverted(frame, spec):
-            return None
-        try:
-            return calls[spec]
-        except KeyError:
-            pass
-        if not package_backend(spec).supports(spec):
-            return None
-        return calls.setdefault(spec, make(spec))
-
-    return lookup
-
-
-def _is_diverted(frame: Frame, spec: OpSpec) -> bool:
-    """Whether an open `with` must see a call. Asking must not import the engine."""
-    backend = frame.backend
-    own = package_backend if spec in _calls else loaded_package_backend
-    return bool(frame.requests) or (backend is not None and backend is not own(spec))
-
-
 def _make(spec: OpSpec) -> Callable[..., Any] | None:
     backend = package_backend(spec)
-    if not backend.supports(spec):  # not remembered: its library may yet be loaded
-        return None
+    if load_failures(spec.package, backend) or not backend.supports(spec):
+        return None  # not remembered, since its library may yet be loaded
     call = _calls[spec] = backend.direct_call(chain_for(spec, backend))
     return call
 

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any
 
 from ..checking.binding import binder_for
 from ..protocol import context
 from ..protocol.backend import Backend
-from ..protocol.lookup import package_backend
+from ..protocol.lookup import loaded_package_backend, package_backend
+from ..protocol.loading import load_failures, require_loaded
 from ..protocol.node import Node
 from ..protocol.results import pack, unpack
 from ..specs.ops import OpSpec
 from .decompositions import registered
+
+if TYPE_CHECKING:  # a standalone package may run on Python 3.10
+    from typing import Self
 
 
 class Forwarder(Backend):
@@ -25,7 +29,7 @@ class Forwarder(Backend):
 
     def execute(self, node: Node) -> Any:
         target = self._forwarding_target
-        # What the target calls in turn, such as a branch of `If`, is its own affair.
+        # Calls that the target makes, as in a branch of `If`, must not come back here.
         with context.Redirect(target):
             return pack(node.spec, perform(node, target or package_backend(node.spec)))
 
@@ -67,7 +71,16 @@ def call(
 
 def perform(node: Node, backend: Backend) -> list[Any]:
     """Gives one entry per output, from `execute` or else from a decomposition."""
-    meaning = registered(node.spec)
-    if meaning and (meaning.is_requested() or not backend.supports(node.spec)):
-        return meaning.apply(node, backend)
+    spec = node.spec
+    decomposition = registered(spec)
+    failures = []
+    if spec.package and spec.package.needs_loading and backend is loaded_package_backend(spec):
+        failures = load_failures(spec.package, backend)
+    if decomposition and (
+        failures or decomposition.is_requested() or not backend.supports(spec)
+    ):
+        return decomposition.apply(node, backend)
+    # A backend that lacks the op has its own error to give.
+    if failures and backend.supports(spec):
+        require_loaded(spec, backend)
     return unpack(node, backend.execute(node))

@@ -7,19 +7,25 @@ from collections.abc import Callable
 
 from ..protocol.context import active_backend
 from ..protocol.lookup import loaded_package_backend
+from ..checking.python_values import suggested_dtype
+from ..specs.dtypes import ANY
 from ..specs.ops import spec_of
 from .dispatch import engine_of
 
-_spec_of = functools.cache(spec_of)
 
-
-def is_operand(function: Callable[..., object], value: object) -> bool:
-    """If not, the operator returns NotImplemented, and Python asks the other class."""
+def is_operand(
+    function: Callable[..., object], value: object, tensor: object = None
+) -> bool:
+    """If not, the operator of `tensor` returns NotImplemented, and Python asks `value`."""
     if isinstance(value, (int, float, complex)):
         return True
-    spec = _spec_of(function)
-    if engine_of(active_backend(), spec).dtype_of(value) is not None:
-        return True
-    # A Graph takes the engine's tensors too, as constants.
-    own = loaded_package_backend(spec)
-    return own is not None and own.dtype_of(value) is not None
+    spec = spec_of(function)
+    engine = engine_of(active_backend(), spec)
+    # A Graph takes the tensors of the package's engine too, as constants.
+    for backend in (engine, loaded_package_backend(spec)):
+        if backend is not None and backend.dtype_of(value) is not None:
+            return True
+    if getattr(value, "ndim", 0):  # another library's array has its own operators
+        return False
+    dtype = suggested_dtype(value)
+    return engine.dtype_of(tensor) == dtype if dtype == "string" else dtype != ANY

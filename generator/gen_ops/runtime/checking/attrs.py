@@ -151,6 +151,11 @@ def attr_check(
     return full if minimum is not None else _with_shortcut(attr, declared, full)
 
 
+def is_ambiguous_none(attr: AttrSpec) -> bool:
+    """Whether None could mean an unknown rank or the default, so the engine is asked."""
+    return attr.type == "shape" and attr.has_default and not attr.optional
+
+
 def _translating(
     attr: AttrSpec, check: _Check, translate: Callable[[AttrSpec, Any], Any]
 ) -> _Check:
@@ -161,7 +166,11 @@ def _translating(
             return check(translate(attr, value))
 
     # Callers often pass None for a default, and refusing it each time is slow.
-    for_none = functools.cache(lambda: check_or_translate(None))
+    @functools.cache
+    def for_none() -> Any:
+        is_ambiguous = is_ambiguous_none(attr)
+        return check_or_translate(translate(attr, None) if is_ambiguous else None)
+
     return lambda value: for_none() if value is None else check_or_translate(value)
 
 

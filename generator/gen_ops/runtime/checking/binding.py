@@ -10,9 +10,9 @@ from ..protocol.backend import Backend
 from ..protocol.lookup import loaded_package_backend
 from ..protocol.node import Node
 from ..specs.ops import OpSpec
-from .attrs import UNSET, attr_check, must_be
+from .attrs import UNSET, attr_check, is_ambiguous_none, must_be
 from .conversion import convert_input
-from .inference import Conversion, Inference, engines_with_wishes
+from .inference import Conversion, Inference, backends_with_preferences
 from .python_values import guess
 
 _MAX_REMEMBERED = 256
@@ -125,7 +125,7 @@ class Binder:
         return tuple(dtypes)
 
     def _kind_of_number(self, value: Any, backend: Backend) -> object:
-        if type(value) not in (int, float) or engines_with_wishes(self.spec, backend):
+        if type(value) not in (int, float) or backends_with_preferences(self.spec, backend):
             return None
         return guess(value)
 
@@ -151,6 +151,8 @@ class Binder:
             check = self.checks.get(name)
             if check is None:
                 raise self._unknown(name)
+            if value is None and is_ambiguous_none(self.spec.attr[name]):
+                value = self._translated(name, None, backend)
             try:
                 checked[name] = check(value)
                 continue

@@ -8,7 +8,7 @@ from ..protocol.backend import Backend
 from ..protocol.lookup import loaded_package_backend
 from ..specs.dtypes import ANY, can_hold
 from ..specs.kinds import one_of
-from ..specs.ops import ArgSpec, OpSpec
+from ..specs.ops import ArgSpec, OpSpec, result_classes
 from .attrs import UNSET, must_be, one_of_allowed
 from .conversion import convert_input
 from .python_values import Guess, choose, guess, stronger
@@ -22,8 +22,8 @@ _Slot = tuple[ArgSpec, list[Any], int, _Variable]
 Conversion = tuple[int, str]
 
 
-def engines_with_wishes(spec: OpSpec, backend: Backend) -> list[Backend]:
-    """Those that have a say in the dtype of a Python value."""
+def backends_with_preferences(spec: OpSpec, backend: Backend) -> list[Backend]:
+    """The backends of a call that override `preferred_dtype`."""
     # The package's engine too, since a Graph may be recording calls that are for it.
     return [
         engine
@@ -93,7 +93,7 @@ class Inference:
 
     def settle_dtypes(self, slots: list[_Slot]) -> None:
         """Tensors fix dtypes first; Python values then follow them."""
-        loose: list[tuple[_Slot, Guess]] = []
+        untyped: list[tuple[_Slot, Guess]] = []
         for slot in slots:
             arg, holder, index, variable = slot
             value = holder[index]
@@ -105,19 +105,17 @@ class Inference:
                 value = holder[index] = self._convert(arg, value, arg.type)
             dtype = self.backend.dtype_of(value)
             if dtype is None:
-                if hasattr(value, "_fields") and type(value).__name__.endswith(
-                    "Result"
-                ):
+                if type(value) in result_classes:
                     fields = ", ".join(f".{name}" for name in value._fields)
                     wanted = f"one field of that result ({fields})"
                     raise TypeError(
                         f"{self.spec.function}(): {arg.param} must be {wanted}"
                     )
-                loose.append((slot, guess(value)))
+                untyped.append((slot, guess(value)))
             elif dtype != ANY:
                 self._fix_dtype(arg, variable, dtype)
-        if loose:
-            self._convert_loose(loose)
+        if untyped:
+            self._convert_python_values(untyped)
 
     def _fix_dtype(self, arg: ArgSpec, variable: _Variable, dtype: str) -> None:
         self.of_inputs.setdefault(arg.name, dtype)
@@ -136,13 +134,13 @@ class Inference:
         problem = must_be(self.spec, f"the dtype of {arg.param}", wanted, dtype)
         raise TypeError(f"{problem}; cast it first")
 
-    def _convert_loose(self, loose: list[tuple[_Slot, Guess]]) -> None:
+    def _convert_python_values(self, untyped: list[tuple[_Slot, Guess]]) -> None:
         best: dict[_Variable, Guess] = {}
-        for (_, _, _, variable), own in loose:
+        for (_, _, _, variable), own in untyped:
             best[variable] = stronger(best.get(variable, own), own)
-        # Arrays first, so that the engine's wishes for Python numbers can follow them.
-        loose.sort(key=lambda pair: not pair[1].firm)
-        for (arg, holder, index, variable), own in loose:
+        # Arrays first, since the dtype that an engine prefers may depend on theirs.
+        untyped.sort(key=lambda pair: not pair[1].firm)
+        for (arg, holder, index, variable), own in untyped:
             value = holder[index]
             attr = self.spec.type_attrs.get(arg.type)
             if attr is None:
@@ -163,16 +161,16 @@ class Inference:
                 self.conversions.append((index, dtype))
 
     def _untyped(self, arg: ArgSpec, value: Any, own: Guess) -> str:
-        wish = None if own.firm else self._preferred(arg, value)
-        return wish if wish and can_hold(wish, own.dtype) else own.dtype
+        preferred = None if own.firm else self._preferred(arg, value)
+        return preferred if preferred and can_hold(preferred, own.dtype) else own.dtype
 
     def _preferred(self, arg: ArgSpec, value: Any) -> str | None:
         attrs = {name: v for name, v in self.attrs.items() if v is not UNSET}
-        engines = engines_with_wishes(self.spec, self.backend)
-        wishes = (
+        engines = backends_with_preferences(self.spec, self.backend)
+        preferences = (
             e.preferred_dtype(self.spec, arg, self.of_inputs, attrs) for e in engines
         )
-        return next((wish for wish in wishes if wish and fits(value, wish)), None)
+        return next((preferred for preferred in preferences if preferred and fits(value, preferred)), None)
 
     def _convert(self, arg: ArgSpec, value: Any, dtype: str) -> Any:
         return convert_input(self.spec, arg, value, dtype, self.backend)

@@ -81,12 +81,12 @@ def _width(candidate: Guess) -> int:
     return _WIDENING.index(dtype) if dtype in _WIDENING else 1
 
 
-def choose(suggested: Guess, attr: AttrSpec, wish: str | None = None) -> str:
-    """The dtype for a type attr that no tensor fixes. `wish` is the engine's."""
+def choose(suggested: Guess, attr: AttrSpec, preference: str | None = None) -> str:
+    """The dtype for a type attr that no tensor fixes. `preference` is the engine's."""
     if suggested.firm:
         return suggested.dtype
     source = suggested.dtype
-    preferred = [dtype for dtype in (wish, attr.default) if isinstance(dtype, str)]
+    preferred = [dtype for dtype in (preference, attr.default) if isinstance(dtype, str)]
     # The values are too large for a narrower dtype of their own family.
     if source in ("int64", "float64"):
         preferred = [

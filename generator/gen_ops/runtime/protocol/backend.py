@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import abc
 import copy
+import operator
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..specs.dtypes import dtype_name
 from ..specs.ops import ArgSpec, AttrSpec, OpSpec
@@ -13,9 +14,25 @@ from ..specs.portable import Portable
 from . import context
 from .node import Node
 
+if TYPE_CHECKING:  # a standalone package may run on Python 3.10
+    from typing import Self
+
+
+_USUAL_DTYPES = {int: "int32", float: "float32", complex: "complex128"}
+
+
+def with_python_types(attr: AttrSpec, value: Any, dtypes: Mapping[type, str]) -> Any:
+    """The value of a dtype attr, with names from `dtypes` for `int`, `float` and `complex`."""
+    if not {"type", "list(type)"}.intersection(attr.members):
+        return value
+    if isinstance(value, (list, tuple)):
+        items = [with_python_types(attr, item, dtypes) for item in value]
+        return value if all(map(operator.is_, items, value)) else items
+    return dtypes.get(value, value) if isinstance(value, type) else value
+
 
 class Chain(NamedTuple):
-    """The ordinary way to call one op on one backend, for a direct call to lean on.
+    """The steps of an ordinary call of one op, which a direct call may reuse.
 
     A call gives a tuple of inputs, a tuple of values for `attrs`, and the node's name or
     None. If an output is variadic, `output_count` follows.
@@ -63,6 +80,20 @@ class Backend(Portable):
         """Another object for the same tensor, for a `Tape`, which knows them by identity."""
         return copy.copy(tensor)
 
+    def version_of(self, tensor: Any) -> object:
+        """A value that changes when the tensor is written to; None if nothing can tell."""
+        return None
+
+    def is_literal(self, tensor: Any) -> bool:
+        """Whether the engine made this tensor of Python numbers, so that it never changes."""
+        return False
+
+    def load_library(self, path: str) -> None:
+        """Loads one of a package's `libraries`, or raises `OSError` to say why it cannot."""
+        import ctypes  # slow to import, and few packages have a library
+
+        ctypes.CDLL(path)
+
     def supports(self, spec: OpSpec) -> bool:
         """Whether `execute` can run the op. If not, its decomposition is used."""
         return True
@@ -91,7 +122,7 @@ class Backend(Portable):
 
     def translate_attr(self, attr: AttrSpec, value: Any) -> Any:
         """What a value that the attr refused means to this engine; else that value."""
-        return value
+        return with_python_types(attr, value, _USUAL_DTYPES)
 
     def direct_call(self, chain: Chain) -> Callable[..., Any] | None:
         """A quicker function that does just what `chain.run` does; None if there is none."""

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import Any
 
 
-class Note:
-    """Says something for the length of a `with`, and leaves the backend as it is."""
+class Block:
+    """A `with` block that does not change the backend."""
 
     def __enter__(self) -> None:
         enter(self)
@@ -17,37 +18,65 @@ class Note:
         leave(self)
 
 
-class Request(Note):
-    """Asks for some decompositions, or with none for all."""
+class DecomposeBlock(Block):
+    """Turns on the `chosen` decompositions, or all of them if none is chosen."""
 
     def __init__(self, chosen: frozenset[object]) -> None:
         self.chosen = chosen
 
 
 class Frame:
-    """One open block, and what holds inside it.
+    """One open block, with the backend and the `decompose` blocks that hold inside it.
 
-    The `entry` is a backend or a note. A frame that no `with` entered sends calls to a
-    backend for a moment, or with None to their package's.
+    `block` is a backend or a `Block`. A `Redirect` makes a frame too, whose `is_entered`
+    is false and whose `block` may be None, which means the package's own backend.
     """
 
-    __slots__ = ("backend", "entry", "is_entered", "outer", "requests")
+    __slots__ = ("backend", "block", "decomposing", "is_entered", "outer")
 
-    def __init__(self, entry: Any, outer: Frame | None, is_entered: bool) -> None:
-        self.entry = entry
+    def __init__(self, block: Any, outer: Frame | None, is_entered: bool) -> None:
+        self.block = block
         self.outer = outer
         self.is_entered = is_entered
-        self.backend: Any = entry
-        self.requests: tuple[Request, ...] = outer.requests if outer else ()
-        if isinstance(entry, Note):
+        self.backend: Any = block
+        self.decomposing: tuple[DecomposeBlock, ...] = (
+            outer.decomposing if outer else ()
+        )
+        if isinstance(block, Block):
             self.backend = outer.backend if outer else None
-        if isinstance(entry, Request):
-            self.requests += (entry,)
+        if isinstance(block, DecomposeBlock):
+            self.decomposing += (block,)
+
+    def diverts_from(self, backend: object) -> bool:
+        """Whether a call for `backend` may go somewhere else first."""
+        is_other = self.backend is not None and self.backend is not backend
+        return is_other or bool(self.decomposing)
 
 
 # Kept per context rather than on the backend, which threads and tasks may share.
 _innermost: ContextVar[Frame | None] = ContextVar("gen_ops.frame", default=None)
+
 innermost = _innermost.get
+
+
+class _Current:
+    """Offers the innermost frame as an attribute, for compilers that trace Python.
+
+    `torch.compile` cannot trace `ContextVar.get`. It does read a property whose getter is
+    written in C, and it compiles again when that property's value changes.
+    """
+
+    _get = staticmethod(innermost)
+    frame = property(operator.methodcaller("_get"))
+
+
+_current = _Current()
+
+
+def is_diverted(backend: object) -> bool:
+    """Whether an open `with` must see a call that would otherwise go to `backend`."""
+    frame = _current.frame
+    return frame is not None and frame.diverts_from(backend)
 
 
 def frames() -> Iterator[Frame]:
@@ -58,9 +87,9 @@ def frames() -> Iterator[Frame]:
         frame = frame.outer
 
 
-def frame_of(entry: object) -> Frame | None:
-    """The innermost open `with` of a backend or note."""
-    return next((f for f in frames() if f.entry is entry and f.is_entered), None)
+def frame_of(block: object) -> Frame | None:
+    """The innermost open `with` of a backend or a `Block`."""
+    return next((f for f in frames() if f.block is block and f.is_entered), None)
 
 
 def active_backend() -> Any:
@@ -68,18 +97,18 @@ def active_backend() -> Any:
     return frame and frame.backend
 
 
-def enter(entry: object) -> None:
-    _innermost.set(Frame(entry, innermost(), is_entered=True))
+def enter(block: object) -> None:
+    _innermost.set(Frame(block, innermost(), is_entered=True))
 
 
-def leave(entry: object) -> None:
+def leave(block: object) -> None:
     """Blocks may end out of order, as when a generator is closed inside a later one."""
-    own = frame_of(entry)
+    own = frame_of(block)
     if own is not None:
         everything = list(frames())
         rebuilt = own.outer
         for later in reversed(everything[: everything.index(own)]):
-            rebuilt = Frame(later.entry, rebuilt, later.is_entered)
+            rebuilt = Frame(later.block, rebuilt, later.is_entered)
         _innermost.set(rebuilt)
 
 

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from ..specs.ops import OpSpec, spec_of
+from ..specs.ops import AttrSpec, OpSpec, spec_of
 from .backend import Backend
 from .node import Node
 
@@ -26,7 +26,7 @@ class Kernels(Backend):
         self._kernels: dict[str, dict[object, _Kernel]] = {}
         """By an op's key and its `_form`, or None for one that serves any form."""
         self._found: dict[OpSpec, _Kernel | None] = {}
-        self._keywords: dict[OpSpec, list[tuple[str, str]]] = {}
+        self._keywords: dict[OpSpec, tuple[dict[str, str], list[AttrSpec]]] = {}
 
     def register(
         self, op: str | Callable[..., Any]
@@ -34,9 +34,9 @@ class Kernels(Backend):
         """Decorates the kernel of an op, given its engine name or its wrapper.
 
         A kernel gets the inputs by position, in the engine's order, and by keyword the
-        attrs that it names; with `**attrs`, all of them. Given a name, it replaces every
-        kernel for that name. Given a wrapper, it serves only the ops that also have that
-        wrapper's inputs and attrs.
+        attrs that it names; with `**attrs`, all of them. A call that moves any other attr
+        from its default is refused. Given a name, it replaces every kernel for that name.
+        Given a wrapper, it serves only the ops that also have its inputs and attrs.
         """
         key, spec = (
             (op, None) if isinstance(op, str) else (spec_of(op).key, spec_of(op))
@@ -66,8 +66,22 @@ class Kernels(Backend):
             )
         if spec not in self._keywords:
             self._keywords[spec] = _keywords(spec, kernel)
-        attrs = {k: node.attrs.get(name) for k, name in self._keywords[spec]}
+        keywords, others = self._keywords[spec]
+        for attr in others:
+            if attr.name in node.attrs and not self._may_ignore(attr, node):
+                raise NotImplementedError(
+                    f"{spec.function}(): the kernel for {spec.key} does not take the "
+                    f"attr {attr.param}, so it would ignore its value; register a "
+                    "kernel that has this parameter"
+                )
+        attrs = {key: node.attrs.get(name) for key, name in keywords.items()}
         return kernel.function(*node.inputs, **attrs)
+
+    def _may_ignore(self, attr: AttrSpec, node: Node) -> bool:
+        """Every call sets a required attr, so a kernel can only lack one on purpose."""
+        if attr.has_default:
+            return repr(node.attrs[attr.name]) == repr(attr.default)
+        return not attr.optional
 
     def _kernel_for(self, spec: OpSpec) -> _Kernel | None:
         forms = self._kernels.get(spec.key)
@@ -87,8 +101,8 @@ def _form(spec: OpSpec) -> object:
     return tuple(inputs), frozenset((attr.name, attr.type) for attr in spec.attrs)
 
 
-def _keywords(spec: OpSpec, kernel: _Kernel) -> list[tuple[str, str]]:
-    """Pairs each keyword that `kernel` takes with the attr that it stands for."""
+def _keywords(spec: OpSpec, kernel: _Kernel) -> tuple[dict[str, str], list[AttrSpec]]:
+    """The attr for each keyword of `kernel`, and the settable attrs that it lacks."""
     parameters = list(inspect.signature(kernel.function).parameters.values())
     positional = [p for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
     taken_by_inputs = {p.name for p in positional[: len(spec.inputs)]}
@@ -106,4 +120,5 @@ def _keywords(spec: OpSpec, kernel: _Kernel) -> list[tuple[str, str]]:
     if any(p.kind is p.VAR_KEYWORD for p in parameters):
         rest = [name for name in spec.attr if name not in chosen.values()]
         chosen.update({name: name for name in rest if name not in taken_by_inputs})
-    return list(chosen.items())
+    covered = spec.inferred.union(chosen.values())
+    return chosen, [attr for attr in spec.attrs if attr.name not in covered]

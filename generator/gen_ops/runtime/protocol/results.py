@@ -11,6 +11,9 @@ from .node import Node
 
 def pack(spec: OpSpec, outputs: Sequence[Any]) -> Any:
     """Turns one entry per output into what a wrapper returns."""
+    if spec.has_tuples:
+        pairs = zip(spec.outputs, outputs)
+        outputs = [tuple(o) if a.is_tuple and o is not None else o for a, o in pairs]
     if len(spec.outputs) > 1:
         return spec.result(*outputs) if spec.result else tuple(outputs)
     return outputs[0]

@@ -10,11 +10,12 @@ from typing import Any, NamedTuple, NoReturn
 from ..calls.dispatch import behind_forwarders
 from ..checking.conversion import convert_feed, loses_writes
 from ..protocol.backend import Backend
-from ..protocol.context import Note, active_backend, frames
+from ..protocol.context import Block, active_backend, frames
 from ..protocol.lookup import find_backend, loaded_package_backend
 from ..protocol.node import Node, flatten
 from ..protocol.results import pack
 from ..specs.dtypes import ANY, DTypeLike, dtype_name
+from ..specs.ops import AttrSpec
 from .listing import brief, output_names
 from .recording import Recording, frozen_attrs
 from .replay import Replay, map_leaves, writes
@@ -75,7 +76,7 @@ class _Scope(NamedTuple):
     after: tuple[Node, ...] = ()
 
 
-class _ScopeChange(Note):
+class _ScopeChange(Block):
     def __init__(self, graph: Graph, **changes: Any) -> None:
         self.graph = graph
         self.changes = changes
@@ -93,7 +94,9 @@ class Graph(Recording, Backend):
         """A value that `run` is fed under `name`."""
         canonical = ANY if dtype == ANY else dtype_name(dtype)
         if canonical is None:
-            raise ValueError(f"input {name!r}: {dtype!r} is not a dtype")
+            raise ValueError(
+                f"input {name!r}: {dtype!r} is not a dtype, such as 'float32'"
+            )
         if name in self._names:
             raise ValueError(f"the name {name!r} is already taken in this graph")
         self._inputs[name] = Value(self, self._names.claim(name), canonical)
@@ -155,6 +158,9 @@ class Graph(Recording, Backend):
             return None
         return ANY if value._is_python else value.dtype
 
+    def translate_attr(self, attr: AttrSpec, value: Any) -> Any:
+        return value  # only the engine that runs the graph could say
+
     def alias(self, tensor: Any) -> Any:
         return tensor  # a copy would be a value that no node made
 
@@ -203,8 +209,8 @@ class Graph(Recording, Backend):
     def _scope(self) -> _Scope:
         changes: dict[str, Any] = {}
         for frame in frames():
-            if isinstance(frame.entry, _ScopeChange) and frame.entry.graph is self:
-                changes = frame.entry.changes | changes
+            if isinstance(frame.block, _ScopeChange) and frame.block.graph is self:
+                changes = frame.block.changes | changes
         return _Scope(**changes)
 
     def _own(self, item: object, context: str = "") -> Value | Node:

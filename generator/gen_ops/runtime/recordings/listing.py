@@ -86,7 +86,7 @@ def to_dot(nodes: Sequence[Node], describe: Describe) -> str:
     for index, node in enumerate(nodes):
         vertex = vertices[id(node)] = f"n{index}"
         device = [f"on {node.device}"] if node.device is not None else []
-        title = [str(node.name)] + [node.spec.key] * (node.name != node.spec.key)
+        title = dict.fromkeys([str(node.name), node.spec.key])
         lines.append(f"  {vertex} [{_label(*title, *_settings(node), *device)}];")
         for value in flatten(node.spec.inputs, node.inputs):
             if id(value) not in vertices:

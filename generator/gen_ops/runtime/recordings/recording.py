@@ -70,4 +70,4 @@ class Recording:
 
     def __repr__(self) -> str:
         count = len(self.nodes)
-        return f"<{type(self).__name__} of {count} node{'s' * (count != 1)}>"
+        return f"<{type(self).__name__} of {count} node{'' if count == 1 else 's'}>"

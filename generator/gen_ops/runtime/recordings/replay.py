@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import abc
+import types
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..calls.dispatch import engine_of, perform
+from ..checking.attrs import is_ambiguous_none
 from ..checking.binding import binder_for
 from ..protocol.backend import Backend
 from ..protocol.context import Redirect
 from ..protocol.lookup import package_backend
 from ..protocol.node import Node, flatten, map_tensors
+
+
+_UNKNOWN_RANK = types.SimpleNamespace(rank=None)
+"""A shape that no engine takes for the attr's default, as some do None."""
 
 
 def map_leaves(
@@ -128,6 +134,9 @@ class Replay(abc.ABC):
         binder = binder_for(spec)
         chosen = (*(attr.name for attr in binder.settable), *old._set_by_hand)
         attrs = {name: old.attrs.get(name) for name in chosen}
+        for name, value in attrs.items():
+            if value is None and is_ambiguous_none(spec.attr[name]):
+                attrs[name] = _UNKNOWN_RANK
         node = binder.bind(inputs, attrs, None, old.output_count, self.engine)
         node.device = old.device
         pairs = _paired(old, perform(node, target))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 from ..calls.decompositions import expanding
@@ -16,6 +16,9 @@ from ..protocol.lookup import find_backend
 from ..protocol.node import Node, flatten, map_tensors
 from ..protocol.results import pack, unpack
 from ..specs.dtypes import ANY
+from ..specs.kinds import TensorValue
+from .captures import captured_tensors
+from .writes import WriteWatcher
 from .listing import brief
 from .recording import Recording, frozen_attrs
 from .replay import map_leaves, writes
@@ -30,6 +33,9 @@ class Tape(Recording, Forwarder):
         self._origins: dict[int, Origin] = {}
         self._seen: dict[int, Any] = {}
         """By id, every tensor that a call took or gave."""
+        self._outside: dict[int, Origin] = {}
+        """By id, the tensors that calls took and that no call had given."""
+        self._watcher = WriteWatcher()
         self._ambiguous: list[Node] = []
         """Nodes that gave an object which already stood for another tensor."""
 
@@ -37,15 +43,20 @@ class Tape(Recording, Forwarder):
         spec, engine = node.spec, engine_of(self, node.spec)
         record = copy.copy(node)
         record.attrs = frozen_attrs(node)
+        for name, kept in record.attrs.items():
+            if kept is not node.attrs[name]:
+                self._origins[id(kept)] = Origin(kept, node.attrs[name])
+        self._note_conversions()
         record.inputs = record._given = map_tensors(
             lambda value: self._kept(value, engine), spec.inputs, node._given
         )
-        self._note_conversions()
+        self._watcher.before(record, _leaves(node._given), engine)
         outputs = unpack(node, super().execute(node))
         record.name = self._names.claim(record.name or node.op)
         self._seen.update((id(v), v) for v in flatten(spec.inputs, record.inputs))
         self.nodes.append(record)
         if not spec.outputs:
+            self._watcher.after(record, engine)
             return outputs[0]
         aliased = map_tensors(
             lambda value: self._distinct(value, record, engine),
@@ -60,21 +71,27 @@ class Tape(Recording, Forwarder):
             for arg, value, tensors in zip(spec.outputs, outputs, aliased)
         )
         self._seen.update((id(v), v) for v in flatten(spec.outputs, record.outputs))
+        self._watcher.after(record, engine)
         return pack(spec, record.outputs)
 
     def _kept(self, value: Any, engine: Backend) -> Any:
         """A copy of a Python value, which its owner may change; the tensors in it stay."""
-        is_tensor = id(value) in self._seen or engine.dtype_of(value) is not None
-        if is_tensor or type(value) in LITERALS:
+        key = id(value)
+        if key in self._seen or type(value) in LITERALS:
             return value
-        if type(value) in (list, tuple):
+        kept, is_tensor = value, True
+        if engine.dtype_of(value) is not None:
+            is_tensor = key not in self._origins and not engine.is_literal(value)
+        elif type(value) in (list, tuple):
             kept = type(value)([self._kept(item, engine) for item in value])
+            is_tensor = False
         elif guess(value).dtype != ANY:
             kept = copy.deepcopy(value)
-        else:
-            return value
+            is_tensor = hasattr(value, "dtype") and not isinstance(value, TensorValue)
         if kept is not value:
             self._origins[id(kept)] = Origin(kept, value)
+        if is_tensor and value is not None:
+            self._outside[id(kept)] = Origin(kept, value)
         return kept
 
     def _note_conversions(self) -> None:
@@ -111,11 +128,15 @@ class Tape(Recording, Forwarder):
         outputs: Any,
         feeds: Iterable[tuple[Any, Any]] = (),
         backend: Backend | str | None = None,
+        *,
+        constants: Iterable[Any] = (),
     ) -> Any:
         """Makes the recorded calls again and returns the new `outputs`, in the same form.
 
-        `feeds` pairs a recorded tensor with its replacement. Calls that `outputs` do not
-        need are left out, unless they are stateful, write to an input or have no output.
+        `feeds` pairs a recorded tensor with its replacement. If anything is fed, each other
+        tensor that no recorded call made must be among the `constants`. Calls that
+        `outputs` do not need are left out, unless they are stateful, write to an input or
+        have no output.
         """
         runner = active_backend() if backend is None else find_backend(backend)
         unfed = TapeReplay(self._origins, {}, runner)
@@ -133,6 +154,8 @@ class Tape(Recording, Forwarder):
                 raise ValueError(f"no call on this tape took or gave {brief(value)}")
             return id(value)
 
+        if hasattr(constants, "dtype"):  # iterating would give its rows
+            raise TypeError("constants must be a list, as in [weights]")
         new = {}
         for old, replacement in _pairs(feeds):
             if type(old) in (bool, int, str) and uses[id(old)] > 1:
@@ -156,14 +179,59 @@ class Tape(Recording, Forwarder):
         if new:
             doubtful = run.find_doubts(self.nodes, set(self._ambiguous), kept)
             wanted.update(map(id, (*doubtful, *self._ambiguous)))
-        run.run(run.needed(self.nodes, wanted), kept)
+        nodes = run.needed(self.nodes, wanted)
+        self._watcher.refuse_unseen(nodes)
+        if new:
+            named = {id(value): value for value in constants}
+            self._refuse_stale(nodes, run, named, runner)
+        run.run(nodes, kept)
         return map_leaves(run.lookup, outputs, is_known)
+
+    def _refuse_stale(
+        self,
+        nodes: list[Node],
+        run: TapeReplay,
+        constants: Container[int],
+        runner: Backend | None,
+    ) -> None:
+        """Code that the tape did not see may have made a tensor from one that is fed."""
+        for node in nodes:
+            for key in run.operands(node):
+                given = self._outside[key].given if key in self._outside else None
+                if given is None or key in run.feeds or id(given) in constants:
+                    continue
+                raise ValueError(
+                    f"{node.name} takes {brief(given)}, which the tape did not see made "
+                    "and which may depend on what is fed. Feed it, or make it with "
+                    "wrappers, or name it in `constants` if it is meant to stay as it is"
+                )
+            engine = engine_of(runner, node.spec)
+            for name, kept in node.attrs.items():
+                value = self._given(kept)
+                if id(value) in constants:
+                    continue
+                for tensor in captured_tensors(value, engine):
+                    if id(tensor) not in constants or id(tensor) in run.feeds:
+                        raise ValueError(
+                            f"the attr {node.spec.attr[name].param} of {node.name} holds "
+                            f"{brief(tensor)}, which a replay cannot replace. Pass it as "
+                            "an input, or name it in `constants` and do not feed it"
+                        )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A copy's values have other ids."""
         vars(self).update(state)
         self._origins = {id(origin.value): origin for origin in self._origins.values()}
+        self._outside = {id(origin.value): origin for origin in self._outside.values()}
         self._seen = {id(value): value for value in self._seen.values()}
+
+
+def _leaves(tree: Any) -> Iterator[Any]:
+    if isinstance(tree, (list, tuple)):
+        for item in tree:
+            yield from _leaves(item)
+    elif tree is not None and type(tree) not in LITERALS:
+        yield tree
 
 
 def _pairs(feeds: Any) -> list[Any]:

@@ -70,7 +70,7 @@ def parse_attr_type(text: str) -> AttrType:
 def _alternatives(text: str) -> Iterator[str]:
     depth = start = 0
     for index, character in enumerate(text):
-        depth += (character == "(") - (character == ")")
+        depth += {"(": 1, ")": -1}.get(character, 0)
         if depth < 0:
             break
         if character == "|" and not depth:

@@ -58,7 +58,8 @@ SPELLINGS = {
     "float4e2m1": "float4_e2m1fn",
 }
 
-_PYTHON_TYPES: dict[object, str] = {int: "int32", complex: "complex128", str: "string"}
+# Engines differ on what `int`, `float` and `complex` mean, so each backend says.
+_PYTHON_TYPES = {int: None, float: None, complex: None, str: "string"}
 _CONTAINER = re.compile(
     r"(tensor|seq|optional|sparse_tensor|map)\s*\((.*)\)", re.DOTALL | re.IGNORECASE
 )
@@ -122,7 +123,7 @@ def dtype_name(dtype: object) -> str | None:
     if isinstance(dtype, str):
         return parse_dtype(dtype, _own_dtypes)
     if isinstance(dtype, type):
-        return _PYTHON_TYPES.get(dtype) or parse_dtype(dtype.__name__, _own_dtypes)
+        return _PYTHON_TYPES.get(dtype, parse_dtype(dtype.__name__, _own_dtypes))
     # Array libraries name text dtypes by their width, but mark them with a kind code.
     if getattr(dtype, "kind", None) in ("U", "S", "T", "O"):
         return "string"

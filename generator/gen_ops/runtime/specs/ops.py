@@ -36,6 +36,10 @@ NO_DEFAULT = _Missing.NO_DEFAULT
 """None cannot mean this, because it is the shape of unknown rank."""
 
 
+result_classes: set[object] = set()
+"""The named tuples in which wrappers return several outputs."""
+
+
 def op_key(name: str, domain: str, overload: str = "") -> str:
     """What identifies an op, as `aten::add.Tensor` or just `Relu`."""
     key = f"{domain}::{name}" if domain else name
@@ -53,6 +57,7 @@ class Package(Portable):
         *,
         backend: str | None = None,
         libraries: Sequence[str] = (),
+        modules: Sequence[str] = (),
         dtypes: Sequence[str] = (),
     ) -> None:
         declare_own(dtypes)
@@ -60,6 +65,8 @@ class Package(Portable):
         self.folder = os.path.dirname(file)
         self.backend = backend
         self.libraries = tuple(os.path.join(self.folder, path) for path in libraries)
+        self.modules = tuple(modules)
+        self.needs_loading = bool(libraries or modules)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """By its module's name, so that a pickled call finds its backend and libraries."""
@@ -91,6 +98,7 @@ class ArgSpec(_Member):
         "count",
         "is_list",
         "is_mixed",
+        "is_tuple",
         "is_value",
         "name",
         "nullable",
@@ -116,6 +124,7 @@ class ArgSpec(_Member):
         nullable: bool = False,
         scalars: tuple[builtins.type, ...] = (),
         value: bool = False,
+        as_tuple: bool = False,
         extra: Mapping[str, Any] | None = None,
     ) -> None:
         self.name = name
@@ -129,11 +138,12 @@ class ArgSpec(_Member):
         self.nullable = nullable
         self.scalars = scalars
         self.is_value = value
+        self.is_tuple = as_tuple
         self._extra = extra
         self.is_list = mixed or variadic or count is not None
 
     def __repr__(self) -> str:
-        return f"<ArgSpec {self.name}: {self.type}{' list' * self.is_list}>"
+        return f"<ArgSpec {self.name}: {self.type}{' list' if self.is_list else ''}>"
 
 
 class AttrSpec(_Member):
@@ -224,6 +234,8 @@ class OpSpec(Portable, Generic[Result]):
         self.version = version
         self.stateful = stateful
         self.result = result
+        if result is not None:
+            result_classes.add(result)
         self.is_alias = alias
         self.overload = overload
         self.order = order
@@ -252,6 +264,11 @@ class OpSpec(Portable, Generic[Result]):
         return frozenset(types | {arg.count for arg in self.inputs if arg.count})
 
     @cached_property
+    def has_tuples(self) -> bool:
+        """Whether the wrapper returns a list output as a tuple."""
+        return any(arg.is_tuple for arg in self.outputs)
+
+    @cached_property
     def has_scalars(self) -> bool:
         return any(arg.scalars for arg in self.inputs)
 
@@ -271,28 +288,28 @@ class OpSpec(Portable, Generic[Result]):
         return f"<OpSpec {self.key}>"
 
 
+class Alias(Portable):
+    """Says that a module's function `function` only calls the wrapper that `target` gives."""
+
+    _portable_name = "gen_ops.Alias"
+
+    def __init__(self, function: str, target: Callable[[], Any]) -> None:
+        self.function = function
+        self.target = target
+
+
+_by_function: dict[object, OpSpec] = {}
+
+
 def spec_of(function: Callable[..., object]) -> OpSpec:
     """The op behind a generated function."""
     wrapper = inspect.unwrap(function)
-    spec = _spec_named_in(wrapper)
-    if spec is None and hasattr(function, "__deprecated__"):  # an alias calls another
-        named = _globals_named_in(wrapper)
-        names = wrapper.__code__.co_names if named else ()
-        modules = filter(inspect.ismodule, named)
-        callees = [*named, *(getattr(m, name, None) for m in modules for name in names)]
-        spec = next(filter(None, map(_spec_named_in, callees)), None)
-    if spec is None:
-        raise TypeError(f"{function!r} is not a function that gen-ops generated")
-    return spec
-
-
-def _globals_named_in(function: object) -> list[object]:
-    # Looking at what a body names spares every import a registration per op.
-    if not inspect.isfunction(function):
-        return []
-    return [function.__globals__.get(name) for name in function.__code__.co_names]
-
-
-def _spec_named_in(function: Any) -> OpSpec | None:
-    named = _globals_named_in(inspect.unwrap(function))
-    return next((value for value in named if isinstance(value, OpSpec)), None)
+    if inspect.isfunction(wrapper):
+        if wrapper in _by_function:
+            return _by_function[wrapper]
+        # Each spec stands in its wrapper's module, and has that wrapper's name.
+        for value in list(wrapper.__globals__.values()):
+            if isinstance(value, (OpSpec, Alias)) and value.function == wrapper.__name__:
+                spec = value if isinstance(value, OpSpec) else spec_of(value.target())
+                return _by_function.setdefault(wrapper, spec)
+    raise TypeError(f"{function!r} is not a function that gen-ops generated")

@@ -5,14 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...diagnostics import Place
 from ..engine import ImportRequest
 from ..probing import run_probe
 
 SCHEMAS_INSTEAD = "To import its ops without loading it, give a text file with one schema on each line"
-_LIBRARY_SUFFIXES = {".so", ".dylib", ".dll", ".pyd"}
 
-
-class Question(NamedTuple):
+class ProbeRequest(NamedTuple):
     sources: tuple[Path, ...]
     modules: tuple[str, ...]
     namespaces: tuple[str, ...]
@@ -21,27 +20,19 @@ class Question(NamedTuple):
     """Parts of PyTorch to import first, so that their ops do not count as added."""
 
 
-class Answer(NamedTuple):
+class ProbeReply(NamedTuple):
     ops: list[dict[str, Any]]
     left_out: dict[str, str]
     """Why, by op key."""
     imported: list[str]
     """The parts of PyTorch that the sources imported."""
-    libraries: list[str]
-    """Those that were loaded, by modules too."""
+    places: dict[str, Place]
+    """Where each op stands in a file of schemas."""
 
 
-def is_library(path: Path) -> bool:
-    """Also one with a version, such as `ops.so.1`, but not `ops.so.txt`."""
-    suffixes = [suffix for suffix in path.suffixes if not suffix[1:].isdecimal()]
-    return bool(suffixes) and suffixes[-1].lower() in _LIBRARY_SUFFIXES
-
-
-def ask(question: Question, request: ImportRequest) -> Answer:
-    probe = f"{__package__}.probe"
-    answers: list[Answer] = [
-        *run_probe(probe, question, request, "PyTorch", SCHEMAS_INSTEAD)
+def run(wanted: ProbeRequest, request: ImportRequest) -> ProbeReply:
+    module = f"{__package__}.probe"
+    replies: list[ProbeReply] = [
+        *run_probe(module, wanted, request, "PyTorch", SCHEMAS_INSTEAD)
     ]
-    answer = answers[0]
-    request.files_read.update(answer.libraries)
-    return answer
+    return replies[0]

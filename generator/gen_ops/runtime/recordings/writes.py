@@ -1,0 +1,69 @@
+"""Notices the writes to a tensor that no recorded call made, such as a plain `y += 1`."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..protocol.backend import Backend
+from ..protocol.node import Node, flatten
+from .listing import brief
+from .replay import writes
+
+
+@dataclass
+class _Watched:
+    tensor: Any
+    version: object
+    recorded_writes: int
+    """How many calls had written to any tensor when `version` was read."""
+    unseen_writes: int = 0
+
+
+class WriteWatcher:
+    def __init__(self) -> None:
+        self._watched: dict[int, _Watched] = {}
+        self._recorded_writes = 0
+        self._uses: dict[Node, list[tuple[Any, int]]] = {}
+        """The tensors of each node, with their number of unseen writes at that time."""
+
+    def before(self, node: Node, inputs: Iterable[Any], engine: Backend) -> None:
+        self._uses[node] = self._look_at(inputs, engine)
+
+    def after(self, node: Node, engine: Backend) -> None:
+        tensors = list(flatten(node.spec.outputs, node.outputs))
+        if writes(node):
+            self._recorded_writes += 1
+            tensors += [tensor for tensor, _ in self._uses[node]]
+        self._uses[node] += self._look_at(tensors, engine)
+
+    def _look_at(self, tensors: Iterable[Any], engine: Backend) -> list[tuple[Any, int]]:
+        uses = []
+        for tensor in tensors:
+            version, count = engine.version_of(tensor), self._recorded_writes
+            if version is not None:
+                new = _Watched(tensor, version, count)
+                watched = self._watched.setdefault(id(tensor), new)
+                # A recorded write may have reached it through a view.
+                if watched.version != version and watched.recorded_writes == count:
+                    watched.unseen_writes += 1
+                watched.version, watched.recorded_writes = version, count
+                uses.append((tensor, watched.unseen_writes))
+        return uses
+
+    def refuse_unseen(self, nodes: Sequence[Node]) -> None:
+        """Raises if a tensor was written to between two of these calls."""
+        first: dict[int, int] = {}
+        for node in nodes:
+            for tensor, count in self._uses[node]:
+                if first.setdefault(id(tensor), count) != count:
+                    raise ValueError(
+                        f"{brief(tensor)} was changed in place before {node.name} took "
+                        "it, by code that the tape did not see; use a wrapper for that"
+                    )
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy's tensors have other ids."""
+        vars(self).update(state)
+        self._watched = {id(each.tensor): each for each in self._watched.values()}
