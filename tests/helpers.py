@@ -12,6 +12,10 @@ from pathlib import Path
 import pytest
 
 import gen_ops
+from gen_ops.definitions.reading import read
+from gen_ops.diagnostics import Problems
+from gen_ops.project.settings import Target
+from gen_ops.project.styles import emitter_of, request_for
 from gen_ops.runtime import Graph
 
 ROOT = Path(__file__).parent.parent
@@ -39,6 +43,18 @@ def import_generated(paths, folder, **options):
         return importlib.import_module(name)
     finally:
         sys.path.remove(str(folder))
+
+
+def emitted(source, style, backend):
+    """The files that a style makes of one source, without writing them."""
+    target, problems = (
+        Target(output=Path("lab"), backend=backend, style=style),
+        Problems(),
+    )
+    emitter = emitter_of(target)
+    return emitter.emit(
+        request_for(target, emitter, read([source], problems), problems)
+    )
 
 
 def folder_of(package):

@@ -3,6 +3,7 @@
 import ast
 import configparser
 import os
+import re
 import shutil
 import sys
 
@@ -17,20 +18,23 @@ VIOLATIONS = [
     ("layers", "model/ops.py", "from ..definitions import check"),
     ("layers", "runtime/specs/ops.py", "from ...diagnostics import hint"),
     ("layers", "loose.py", ""),
-    ("languages", "languages/prose.py", "from ..engines import registry"),
-    ("languages", "compare/graphs.py", "from ..definitions import merge"),
+    ("layers", "languages/prose.py", "from ..engines import engine"),
+    ("emitters", "api/notes.py", "from ..engines import registry"),
+    ("emitters", "compare/graphs.py", "from ..definitions import merge"),
+    ("emitters-by-name", "cli/show.py", "from ..emitters.chain import modules"),
+    ("emitters-by-name", "emitters/reference/pages.py", "from ..chain import modules"),
     ("writing", "engines/importing.py", "from ..output import writer"),
-    ("vocabulary", "model/ops.py", "from ..runtime.calls import checks"),
-    ("vocabulary", "backends/arrays.py", "from ..runtime.calls import binding"),
+    ("vocabulary", "model/ops.py", "from ..runtime.calls import builder"),
+    ("vocabulary", "backends/arrays.py", "from ..runtime.checking import binding"),
     ("output", "output/cache.py", "from ..runtime import specs"),
     ("backends", "backends/arrays.py", "from ..runtime.specs import kinds"),
     ("own-backend", "project/pipeline.py", "from ..backends import numpy"),
     ("engines-apart", "backends/onnx/model.py", "from ..numpy import engine"),
     ("by-name", "cli/import_.py", "from ..engines import onnx"),
-    ("runtime-layers", "runtime/specs/ops.py", "from ..calls import node"),
-    ("runtime-cycles", "runtime/calls/node.py", "from . import backend"),
+    ("runtime-layers", "runtime/specs/ops.py", "from ..protocol import node"),
+    ("runtime-cycles", "runtime/protocol/node.py", "from . import backend"),
     ("runtime-cycles", "runtime/specs/dtypes.py", "if False: from . import ops"),
-    ("numpy", "runtime/calls/node.py", "import numpy"),
+    ("numpy", "runtime/protocol/node.py", "import numpy"),
     ("onnx", "backends/numpy/engine.py", "import onnx.helper"),
     ("onnxruntime", "project/imports.py", "import onnxruntime"),
     ("tensorflow", "cli/show.py", "def f(): import tensorflow"),
@@ -76,6 +80,12 @@ def test_private_tensorflow_modules_are_imported_in_one_file():
     paths = SOURCE.rglob("*.py")
     found = {p.name for p in paths for n in absolute_imports(p) if "tensorflow." in n}
     assert found == {"internals.py"}
+
+
+def test_private_pytorch_names_are_used_in_one_file():
+    paths = [*SOURCE.glob("*/torch/*.py")]
+    private = re.compile(r"(?<!self)(?<!tuple)\._[a-zA-Z]|\"_[a-z]")
+    assert {p.name for p in paths if private.search(p.read_text())} == {"internals.py"}
 
 
 @pytest.mark.parametrize(

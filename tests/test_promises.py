@@ -12,10 +12,14 @@ PUBLIC = {
     "gen_ops": "GenOpsError Report __version__ generate",
     "gen_ops.runtime": "ArgSpec AttrSpec Backend Graph Kernels Node NodeBuilder OpSpec "
     "Tape TensorValue Value decompose decomposition spec_of use wrappers",
-    "gen_ops.runtime.support": "ArgSpec AttrSpec DTypeLike LazyNames OpSpec Package "
-    "ShapeLike TensorValue deprecated direct is_operand new_builder",
-    "gen_ops.runtime.toolkit": "ANY Chain DTypeLike Package UniqueNames can_hold convert_scalars "
-    "deprecation_decorator direct_in_order dtype_family dtype_name fits flatten must_be shorten_traceback suggested_dtype",
+    "gen_ops.runtime.support": "Alias ArgSpec AttrSpec DTypeLike LazyModule LazyNames "
+    "OpSpec Package ShapeLike TensorValue deprecated direct is_operand load new_builder",
+    "gen_ops.runtime.toolkit": "ANY Chain DTypeLike Package UniqueNames can_hold "
+    "convert_scalars deprecation_decorator direct dtype_family dtype_name fits flatten "
+    "is_diverted must_be require_loaded shorten_traceback suggested_dtype with_python_types",
+    "gen_ops.api": "NO_DEFAULT Api ApiOptions Argument CallPlan Function Parameter "
+    "Passing build_api",
+    "gen_ops.emitters": "Emitter Option Request",
     "gen_ops.engines": "Engine ImportRequest Importer Option",
     "gen_ops.backends.numpy": "DTypeLike Tensor TensorLike backend",
     "gen_ops.backends.onnx": "DTypeLike Model Tensor TensorLike Value backend",

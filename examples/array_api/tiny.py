@@ -100,6 +100,7 @@ OWN: dict[str, Callable[..., Any]] = {
         *((0, start) if stop is None else (start, stop)), **rest
     ),
     "argsort": argsort,
+    "asarray": lambda obj, **rest: np.asarray(obj, **rest),
     "astype": lambda x, dtype, copy, device=None: x.astype(dtype, copy=copy),
     "broadcast_arrays": lambda arrays: np.broadcast_arrays(*arrays),
     "broadcast_shapes": lambda shapes: np.broadcast_shapes(*shapes),

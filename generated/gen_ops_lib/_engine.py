@@ -2,8 +2,10 @@
 """Ties this package to the runtime and to its backend."""
 
 from gen_ops.backends.numpy import DTypeLike, Tensor, TensorLike
+from gen_ops.runtime.support import Alias as _Alias
 from gen_ops.runtime.support import ArgSpec as _Arg
 from gen_ops.runtime.support import AttrSpec as _Attr
+from gen_ops.runtime.support import LazyModule as _LazyModule
 from gen_ops.runtime.support import LazyNames as _LazyNames
 from gen_ops.runtime.support import OpSpec as _Op
 from gen_ops.runtime.support import Package, ShapeLike, TensorValue
@@ -19,8 +21,10 @@ __all__ = [
     "Tensor",
     "TensorLike",
     "TensorValue",
+    "_Alias",
     "_Arg",
     "_Attr",
+    "_LazyModule",
     "_LazyNames",
     "_NodeBuilder",
     "_Op",

@@ -10,6 +10,7 @@ from ._engine import (
     DTypeLike,
     Tensor,
     TensorLike,
+    _Alias,
     _Arg,
     _Attr,
     _deprecated,
@@ -919,6 +920,9 @@ _ARGMAX: _Op[Tensor] = _Op(
         _Attr("output_type", "type", default="int64", allowed=("int32", "int64")),
     ],
 )
+
+
+_ARG_MAX = _Alias("arg_max", lambda: argmax)
 
 
 _CUMSUM: _Op[Tensor] = _Op(

@@ -5,17 +5,14 @@ from html.parser import HTMLParser
 
 import pytest
 import strategies
-from helpers import CASES, ROOT
+from helpers import CASES, ROOT, emitted
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gen_ops import GenOpsError
 from gen_ops.compare import compare
-from gen_ops.diagnostics import Problems, Source
-from gen_ops.engines.registry import find_engine
-from gen_ops.languages import languages, prose
-from gen_ops.languages.language import Job
-from gen_ops.languages.markdown import text as markdown
+from gen_ops.diagnostics import Source
+from gen_ops.languages import markdown, prose
 from gen_ops.project.analysis import analyse
 from gen_ops.project.settings import Target
 from gen_ops.runtime.specs.dtypes import parse_dtype
@@ -52,10 +49,8 @@ def test_mutated_definitions(pair):
         assert all(problem.place.line for problem in error.problems)
         assert str(error).startswith("ops.yaml:")
         return
-    job = Job(find_engine("tensorflow"))
     code, pages = (
-        languages()[name].generate(new.merged, job, Problems()).files
-        for name in ("python", "markdown")
+        emitted(pair[1], style, "tensorflow") for style in ("chain", "reference")
     )
     for name, text in code.items():
         compile(text, name, "exec")

@@ -4,19 +4,15 @@ import re
 
 import strategies
 from cpp_tools import diagnostics, generate, macros
-from helpers import write
+from helpers import emitted, write
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from gen_ops.definitions.dump import as_document, dump
-from gen_ops.definitions.reading import read
-from gen_ops.diagnostics import GenOpsError, Problems, Source
-from gen_ops.engines.registry import find_engine
-from gen_ops.languages import languages
+from gen_ops.diagnostics import GenOpsError, Source
+from gen_ops.emitters.classes.types import DTYPES
 from gen_ops.languages.cpp import names
 from gen_ops.languages.cpp.reserved import is_reserved
-from gen_ops.languages.cpp.types import DTYPES
-from gen_ops.languages.language import Job
 from gen_ops.model import KINDS, Attr, ListOf, Op, TensorValue, escape_invisible
 
 _FILES_PER_COMPILE = 1000
@@ -69,11 +65,9 @@ def test_hostile_definitions_compile_without_warnings(tmp_path):
 @given(strategies.ops())
 def test_any_op_gives_a_class_or_placed_errors(op):
     document = as_document("ops", [op], "", strategies.OWN_DTYPES)
-    problems = Problems()
-    library = read([Source("ops.yaml", dump(document).encode())], problems).merged
-    job = Job(find_engine("tensorflow"), folder_name="lab")
+    source = Source("ops.yaml", dump(document).encode())
     try:
-        assert languages()["cpp"].generate(library, job, problems).op_count == 1
+        assert "\nclass " in emitted(source, "classes", "tensorflow")["ops.h"]
     except GenOpsError as error:
         assert all(p.place.line and "C++ cannot" in p.message for p in error.problems)
 

@@ -33,8 +33,12 @@ ops:
     summary: Makes a tensor from numbers, nested lists or an array.
     <<: *made
     signature: (obj, /, *, dtype, device, copy)
-    inputs: [{name: obj, type: any, description: The data.}]
-    attrs: [*dtype, *device, *copy]
+    attrs:
+      # Not an input, which would get a dtype of its own before `dtype` applied.
+      - {name: obj, type: object(object), description: The data.}
+      - *dtype
+      - *device
+      - *copy
 
   - name: from_dlpack
     summary: Makes a tensor from another library's array.
@@ -95,7 +99,7 @@ ops:
     summary: Turns one vector per axis into the coordinates of every grid point.
     signature: (*arrays, indexing)
     inputs: [{name: arrays, type: T, count: N}]
-    outputs: [{name: grids, type: T, count: N}]
+    outputs: [{name: grids, type: T, count: N, tuple: true}]
     attrs:
       - {name: N, type: int}
       - {name: T, type: type, allowed: [numeric]}

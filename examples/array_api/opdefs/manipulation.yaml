@@ -23,7 +23,7 @@ ops:
     summary: Stretches tensors to the one shape that suits them all.
     signature: (*arrays)
     inputs: [{name: arrays, type: dtypes}]
-    outputs: [{name: stretched, type: dtypes}]
+    outputs: [{name: stretched, type: dtypes, tuple: true}]
     attrs: [{name: dtypes, type: list(type)}]
 
   - name: broadcast_shapes
@@ -55,7 +55,7 @@ ops:
     signature: (x, /, *, axis)
     output_count: false
     inputs: [*x]
-    outputs: [{name: parts, type: T, variadic: true}]
+    outputs: [{name: parts, type: T, variadic: true, tuple: true}]
     attrs: [{name: axis, type: int, default: 0}, *T]
 
   - name: expand_dims

@@ -53,7 +53,7 @@ ops:
     output_count: false
     inputs: [{name: x, type: any}]
     outputs:
-      - {name: indices, type: int64, variadic: true, description: One vector per axis.}
+      - {name: indices, type: int64, variadic: true, tuple: true, description: One vector per axis.}
 
   - name: where
     summary: Picks from `x1` where `condition` holds, and from `x2` elsewhere.

@@ -10,9 +10,8 @@ from pathlib import Path
 from ..compare import CALLERS, GRAPHS, SAFE, Change, compare
 from ..definitions.files import read_definitions
 from ..diagnostics import Source, plural, printable
-from ..project.analysis import analyse, python_style
+from ..project.analysis import analyse
 from ..project.revisions import read_revision, refuse_absent_submodules, split_side
-from ..project.settings import Target
 from ..project.targets import with_definitions
 
 
@@ -23,7 +22,9 @@ def run(options: argparse.Namespace) -> int:
         old[0].stem = new[0].stem
     path = Path(split_side(options.new)[1] if _in_git(options.new) else options.new)
     # Targets that differ in what shapes the API may each break in their own way.
-    targets = {_api_settings(target): target for target in with_definitions([path])}
+    targets = {
+        repr((t.style, t.backend, t.options)): t for t in with_definitions([path])
+    }
     found = [
         c for t in targets.values() for c in compare(analyse(old, t), analyse(new, t))
     ]
@@ -37,11 +38,6 @@ def run(options: argparse.Namespace) -> int:
     else:
         _print(changes)
     return int(breaking)
-
-
-def _api_settings(target: Target) -> tuple[bool, ...]:
-    style = python_style(target)
-    return style.positional_attrs, style.node_names, style.flat
 
 
 def _in_git(side: str) -> bool:

@@ -5,18 +5,20 @@ from __future__ import annotations
 import argparse
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..diagnostics import GenOpsError, Problem, Problems, display, failure, real
-from ..languages import languages
+from ..emitters.registry import built_in_emitters
 from ..output.depfile import refuse_foreign_depfile, write_depfile
+from ..output.writer import Report
 from ..project import pipeline
-from ..project.settings import Project, Target, find_project, target_options
+from ..project.settings import Project, Target, find_project
+from ..project.styles import emitter_of
 from ..project.targets import select
 from . import console
-from .parser import flag_of, values_of
+from .parser import values_of
 
 if TYPE_CHECKING:
     from ..project.refreshing import Refreshed
@@ -42,9 +44,12 @@ def run(options: argparse.Namespace) -> int:
         except GenOpsError as error:
             problems.errors += error.problems
     problems.raise_errors()
-    statuses += [console.report(plan(check), check) for plan in plans]
+    reports = []
+    for plan in plans:
+        reports.append(plan(check))
+        statuses.append(console.report(reports[-1], check))
     if options.depfile and not check:
-        _write_depfile(options, targets, project, imports)
+        _write_depfile(options, zip(targets, reports), project, imports)
     return max(statuses)
 
 
@@ -69,7 +74,7 @@ def _refresh_imports(
 
 def given(options: argparse.Namespace) -> dict[str, Any]:
     """The settings that the command line has."""
-    values = values_of(target_options().values(), options)
+    values = values_of(options.target_options, options)
     return {name: value for name, value in values.items() if value not in (None, ())}
 
 
@@ -84,18 +89,23 @@ def targets_of(options: argparse.Namespace, project: Project) -> list[Target]:
 def _idle_flags(
     options: argparse.Namespace, targets: list[Target]
 ) -> Iterator[Problem]:
-    flags, used = given(options), {target.language for target in targets}
-    for name, language in languages().items():
-        for option in language.options if name not in used else ():
-            if option.name in flags:
-                message = f"{flag_of(option)} has no effect without --language {name}"
-                yield Problem(message, severity="warning")
+    flags, used = given(options), {emitter_of(target).language for target in targets}
+    owners = {
+        option.name: (option, emitter.language)
+        for emitter in built_in_emitters().values()
+        for option in emitter.options
+    }
+    own = {option.name for target in targets for option in emitter_of(target).options}
+    for name, (option, language) in owners.items():
+        if name in flags and name not in own and language not in used:
+            message = f"{option.spelling} has no effect without --language {language}"
+            yield Problem(message, severity="warning")
 
 
 def _refuse_shared_output(targets: list[Target]) -> None:
     outputs = Counter(real(target.output) for target in targets if target.output)
     for output, count in outputs.items():
-        for outer in (*[output] * (count > 1), *output.parents):
+        for outer in (output, *output.parents) if count > 1 else output.parents:
             if outer in outputs:
                 raise failure(
                     f"two targets have the output {display(outer)}, or a folder in it; "
@@ -105,7 +115,7 @@ def _refuse_shared_output(targets: list[Target]) -> None:
 
 def _write_depfile(
     options: argparse.Namespace,
-    targets: list[Target],
+    written: Iterable[tuple[Target, Report]],
     project: Project,
     imports: list[Refreshed],
 ) -> None:
@@ -121,8 +131,9 @@ def _write_depfile(
         return relative if real(relative) == real(path) else Path(display(path))
 
     rules = {}
-    for target in targets:
-        file, needed = pipeline.dependencies(target, project.file)
+    for target, report in written:
+        file = pipeline.main_file(target, report)
+        needed = pipeline.dependencies(target, project.file)
         for done in imports:
             needed += done.needs if done.job.feeds(target.paths) else ()
         rules[spelled(file)] = list(map(spelled, needed))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from ..diagnostics import failure, hint
 from ..engines import Option
 from ..engines.registry import importable_names, importer_of
 from ..project.import_jobs import import_options
-from ..project.settings import target_options
+from ..project.settings import find_project, target_options
 
 _EXAMPLES = """examples:
   gen-ops init                             start a project in this folder
@@ -51,14 +51,10 @@ def _destination(option: Option) -> str:
     return f"option {option.name}"
 
 
-def flag_of(option: Option) -> str:
-    return option.flag or f"--{option.name}"
-
-
 def _add_option(
     parser: argparse.ArgumentParser, option: Option, required: bool = False
 ) -> None:
-    flag = flag_of(option)
+    flag = option.spelling
     flags = ["-o", flag] if flag == "--output" else [flag]
     keywords: dict[str, Any] = {"help": option.help.replace("%", "%%")}
     if option.type is bool:
@@ -68,7 +64,9 @@ def _add_option(
         keywords["metavar"] = option.metavar or flag.lstrip("-").upper()
     if not flag.startswith("-"):
         count = "*" if option.many else None
-        parser.add_argument(_destination(option), nargs=count, **keywords)
+        parser.add_argument(
+            _destination(option), nargs=count, default=[] if count else None, **keywords
+        )
         return
     if option.many:
         keywords.update(action="append", help=f"{keywords['help']}; repeatable")
@@ -79,7 +77,9 @@ def _add_option(
 
 def _add_paths(parser: argparse.ArgumentParser) -> None:
     summary = target_options()["paths"].help
-    parser.add_argument("paths", nargs="*", type=_path, metavar="PATH", help=summary)
+    parser.add_argument(
+        "paths", nargs="*", default=[], type=_path, metavar="PATH", help=summary
+    )
 
 
 def _add_output(parser: argparse.ArgumentParser, summary: str) -> None:
@@ -93,11 +93,13 @@ def _add_check(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--check", action="store_true", help=summary)
 
 
-def _add_generate(commands: Any) -> None:
+def _add_generate(commands: Any, styles: Sequence[object]) -> None:
     example = "generate opdefs -o my_ops --backend numpy"
     parser = _command(commands, "generate", "generate a package (the default)", example)
-    for option in target_options().values():
+    options = list(target_options(styles).values())
+    for option in options:
         _add_option(parser, option)
+    parser.set_defaults(target_options=options)
     add = parser.add_argument
     _add_check(parser)
     add("--no-cache", action="store_true", help="neither read nor write the cache")
@@ -131,7 +133,9 @@ def _add_import(commands: Any, asked: list[str] | None) -> None:
         raise failure(f"the engine {name!r} has a wrong option: {error}") from None
 
 
-def build_parser(engine: list[str] | None) -> tuple[argparse.ArgumentParser, list[str]]:
+def build_parser(
+    engine: list[str] | None, styles: Sequence[object] = ()
+) -> tuple[argparse.ArgumentParser, list[str]]:
     """Also gives the commands. `engine` is what follows `import`, if that is the command."""
     parser = argparse.ArgumentParser(
         prog="gen-ops",
@@ -141,7 +145,7 @@ def build_parser(engine: list[str] | None) -> tuple[argparse.ArgumentParser, lis
     )
     parser.add_argument("--version", action="version", version=f"gen-ops {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    _add_generate(commands)
+    _add_generate(commands, styles)
     _add_import(commands, engine)
 
     summary = "list changes, and whether they break callers or stored graphs"
@@ -183,6 +187,15 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         arguments = ["generate", *arguments]
     elif not first.startswith("-") and first not in commands:
         raise failure(f"unknown command {first!r}{hint(first, commands)}")
+    if arguments[0] == "generate":
+        # A plug-in's flags exist only once its style is known.
+        finder = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+        finder.add_argument("--style", nargs="?")
+        styles = [finder.parse_known_args(arguments)[0].style]
+        if not styles[0] and parser.parse_known_args(arguments)[1]:
+            styles = [target.style for target in find_project(Path.cwd()).targets]
+        if any(styles):
+            parser, _ = build_parser(None, styles)
     return parser.parse_args(arguments)
 
 

@@ -10,11 +10,10 @@ from pathlib import Path
 
 from ..definitions.files import find_definitions
 from ..diagnostics import GenOpsError, display, failure, real
-from ..languages import languages
 from ..output.ownership import owned_files
 from ..project.git import Git, git_here
-from ..project.pipeline import kind_of
 from ..project.settings import Target, find_project
+from ..project.styles import emitter_of, output_format
 from . import console, generate, main
 from .parser import parse
 
@@ -79,9 +78,10 @@ def _run_in(folder: Path, arguments: list[str], git: Git) -> int:
 
 def _files(target: Target) -> tuple[set[Path], set[Path]]:
     assert target.output is not None
-    names = owned_files(target.output, kind_of(languages()[target.language]))
+    folder, form = output_format(emitter_of(target), target.output)
+    names = owned_files(folder, form)
     inputs = set(map(real, find_definitions(target.paths)))
-    return inputs, {real(target.output / name) for name in names}
+    return inputs, {real(folder / name) for name in names}
 
 
 if __name__ == "__main__":

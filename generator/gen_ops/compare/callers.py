@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..languages.python.api import Api
-from ..languages.python.entries import Entry
+from ..api.functions import Function
+from ..api.package import Api
 from ..model import Op
 from .changes import CALLERS, SAFE, Analysis, Change, shown
 from .methods import method_changes
@@ -15,31 +15,39 @@ from .results import result_changes
 
 def changes(old: Analysis, new: Analysis) -> Iterator[Change]:
     before, after = (
-        {entry.path: entry for entries in side.api.ops.values() for entry in entries}
+        {
+            function.path: function
+            for functions in side.api.ops.values()
+            for function in functions
+        }
         for side in (old, new)
     )
     yield from _lost_modules(old.api, new.api)
     yield from method_changes(old.api, new.api)
     compared = set()
-    for path, entry in before.items():
+    for path, function in before.items():
         successor = after.get(path)
         if successor is None:
-            yield _lost_function(entry, old.api, new.api)
-            successor = new.api.ops.get(entry.op.key, (None,))[0]
+            yield _lost_function(function, old.api, new.api)
+            successor = new.api.ops.get(function.op.key, (None,))[0]
         else:
-            yield from _kept_function(entry, successor, new.api)
-        if successor and (entry.op.key, successor.op.key) not in compared:
-            compared.add((entry.op.key, successor.op.key))
+            yield from _kept_function(function, successor, new.api)
+        if successor and (function.op.key, successor.op.key) not in compared:
+            compared.add((function.op.key, successor.op.key))
             found = [
-                *parameter_changes(entry, successor),
-                *result_changes(entry, successor, old.api, new.api),
+                *parameter_changes(function, successor),
+                *result_changes(function, successor, old.api, new.api),
             ]
             # A hidden function is private: its library's own tests answer for it.
-            yield from (c._replace(verdict=SAFE) if entry.hidden else c for c in found)
+            yield from (
+                c._replace(verdict=SAFE) if function.hidden else c for c in found
+            )
     old_ops = {op.key: op for op in old.merged.ops}
-    for path, entry in after.items():
-        if path not in before and entry.op.key in old_ops:
-            yield Change(entry.op.key, SAFE, f"{path} added", entry.place, (path,))
+    for path, function in after.items():
+        if path not in before and function.op.key in old_ops:
+            yield Change(
+                function.op.key, SAFE, f"{path} added", function.place, (path,)
+            )
     for op in new.merged.ops:
         if op.key in old_ops and _texts_differ(old_ops[op.key], op):
             yield Change(op.key, SAFE, "docs changed", op.place(), ("docs",))
@@ -48,34 +56,34 @@ def changes(old: Analysis, new: Analysis) -> Iterator[Change]:
 
 
 def _lost_modules(old: Api, new: Api) -> Iterator[Change]:
-    for module, entries in old.modules.items():
-        public = [entry for entry in entries if not entry.hidden]
+    for module, functions in old.modules.items():
+        public = [function for function in functions if not function.hidden]
         if public and module not in new.modules:
             first = public[0]
             message = f"module {module} removed"
             yield Change(first.op.key, CALLERS, message, first.place, (module,))
 
 
-def _lost_function(entry: Entry, old: Api, new: Api) -> Change:
-    key = entry.op.key
+def _lost_function(function: Function, old: Api, new: Api) -> Change:
+    key = function.op.key
     known = {other.path for other in old.ops[key]}
     fresh = next((e for e in new.ops.get(key, ()) if e.path not in known), None)
-    verdict = SAFE if entry.hidden else CALLERS
+    verdict = SAFE if function.hidden else CALLERS
     if fresh is None:
-        noun = "function" if entry is old.ops[key][0] else "alias"
-        topic = entry.path if key in new.ops else "op"
-        message = f"{noun} {entry.path} removed"
-        return Change(key, verdict, message, entry.place, (topic,))
-    if fresh.hidden and not entry.hidden:
-        message = f"{entry.path} is now hidden, as {fresh.path}"
+        noun = "function" if function is old.ops[key][0] else "alias"
+        topic = function.path if key in new.ops else "op"
+        message = f"{noun} {function.path} removed"
+        return Change(key, verdict, message, function.place, (topic,))
+    if fresh.hidden and not function.hidden:
+        message = f"{function.path} is now hidden, as {fresh.path}"
         return Change(
             key, verdict, message, fresh.op.place("visibility"), (fresh.path,)
         )
-    message = f"{entry.path} renamed to {fresh.path}"
+    message = f"{function.path} renamed to {fresh.path}"
     return Change(key, verdict, message, fresh.place, (fresh.path,))
 
 
-def _kept_function(old: Entry, new: Entry, api: Api) -> Iterator[Change]:
+def _kept_function(old: Function, new: Function, api: Api) -> Iterator[Change]:
     if old.op.key != new.op.key:
         message = f"{old.path} now calls {new.op.key}"
         # A successor may take the name of an op that has been retired, and no other.

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from ..api.package import Api
 from ..diagnostics import Place
-from ..languages.python.api import Api
 from ..languages.python.literals import literal
 from ..model import KINDS, Arg, Attr, AttrType, Library, ListOf, UnionOf, ValueOf
 

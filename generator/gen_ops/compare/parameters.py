@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..languages.python.entries import Entry
-from ..languages.python.signatures import Parameter
+from ..api.functions import Function
+from ..api.signatures import Parameter
 from ..model import (
     NO_DEFAULT,
     NONE,
@@ -36,7 +36,7 @@ _NEW_PASSING = {
 }
 
 
-def parameter_changes(old: Entry, new: Entry) -> Iterator[Change]:
+def parameter_changes(old: Function, new: Function) -> Iterator[Change]:
     def change(parameter: Parameter, subject: str, finding: Finding) -> Change:
         member = parameter.member
         return Change(
@@ -47,7 +47,7 @@ def parameter_changes(old: Entry, new: Entry) -> Iterator[Change]:
             (member.name if member else parameter.role, finding.key),
         )
 
-    before, after = old.signature.parameters, new.signature.parameters
+    before, after = old.parameters, new.parameters
     unmatched = {_identity(parameter): parameter for parameter in after}
     successors = [unmatched.pop(_identity(parameter), None) for parameter in before]
     positions = {parameter.name: index for index, parameter in enumerate(after)}

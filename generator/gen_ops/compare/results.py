@@ -4,23 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..languages.python import names
-from ..languages.python.api import Api
-from ..languages.python.entries import Entry
-from ..languages.python.modules import definition_of
+from ..api.declarations import result_class
+from ..api.functions import Function
+from ..api.package import Api
 from ..model import Arg, Op
 from .changes import CALLERS, Change, is_narrower_value
 
 
-def _result_class(entry: Entry, api: Api) -> str:
-    home = definition_of(entry, api)
-    return f"{home.module}.{names.result_name(home.written, home.hidden)}"
+def _result_class(function: Function, api: Api) -> str:
+    return f"{api.definition_of(function).module}.{result_class(function, api)}"
 
 
-def result_changes(old: Entry, new: Entry, old_api: Api, api: Api) -> Iterator[Change]:
+def result_changes(
+    old: Function, new: Function, old_api: Api, api: Api
+) -> Iterator[Change]:
     place = new.op.place("outputs")
     for was, now in zip(old.op.outputs, new.op.outputs):
-        if old.signature.fields[was.name] != new.signature.fields[now.name]:
+        if old.plan.fields[was.name] != new.plan.fields[now.name]:
             place = now.place("rename_to")
     if form_of(old) != form_of(new):
         message = f"the result changed from {form_of(old)} to {form_of(new)}"
@@ -29,32 +29,31 @@ def result_changes(old: Entry, new: Entry, old_api: Api, api: Api) -> Iterator[C
     yield from _output_changes(old, new)
     if len(old.op.outputs) > 1 and old.path == new.path:
         before = _result_class(old, old_api)
-        after = [_result_class(entry, api) for entry in api.ops[new.op.key]]
+        after = [_result_class(function, api) for function in api.ops[new.op.key]]
         if before not in after:
             message = f"the result's class {before} renamed to {after[0]}"
             yield Change(old.op.key, CALLERS, message, new.place, ("result",))
 
 
-def form_of(entry: Entry) -> str:
-    op, fields = entry.op, entry.signature.fields
+def form_of(function: Function) -> str:
+    op, fields = function.op, function.plan.fields
     if len(op.outputs) > 1:
         forms = {fields[arg.name]: _output_form(op, arg) for arg in op.outputs}
         parts = (
-            name + f": {form}" * (form != "a tensor") for name, form in forms.items()
+            name if form == "a tensor" else f"{name}: {form}"
+            for name, form in forms.items()
         )
         return f"({', '.join(parts)})"
     return _output_form(op, op.outputs[0]) if op.outputs else "nothing"
 
 
 def _output_form(op: Op, arg: Arg) -> str:
-    return (
-        "a Python value"
-        if arg.is_value
-        else "a list" if op.is_list(arg) else "a tensor"
-    )
+    if op.is_list(arg):
+        return "a tuple" if arg.tuple else "a list"
+    return "a Python value" if arg.is_value else "a tensor"
 
 
-def _output_changes(old: Entry, new: Entry) -> Iterator[Change]:
+def _output_changes(old: Function, new: Function) -> Iterator[Change]:
     """For results of one form: whether an output may now be something it was not."""
     for was, now in zip(old.op.outputs, new.op.outputs):
         is_wider = was.is_value and not is_narrower_value(was, now)

@@ -132,7 +132,9 @@ def check_choices(op: Op, problems: Problems) -> None:
     """The keys of inputs and outputs that an override may set too."""
     for index, arg in enumerate((*op.inputs, *op.outputs)):
         if arg.tuple and (index < len(op.inputs) or not op.is_list(arg)):
-            message = "'tuple' applies to an output that is a list of tensors; remove it"
+            message = (
+                "'tuple' applies to an output that is a list of tensors; remove it"
+            )
             problems.error(arg.place("tuple"), message)
 
 

@@ -13,17 +13,14 @@ YAML_SUFFIXES = (".yaml", ".yml")
 _ENGINE_SUFFIXES = (".pbtxt", ".pb", ".so")
 
 
-def read_source(path: Path) -> Source:
+def read_source(path: Path, name: str | None = None) -> Source:
+    """`name` is what messages call the file, if not its path."""
     with path.open("rb") as file:
-        return limited(display(path), file.read(MAX_FILE_BYTES + 1))
-
-
-def limited(name: str, data: bytes, path: str | None = None) -> Source:
-    if len(data) > MAX_FILE_BYTES:
+        source = Source(name or display(path), file.read(MAX_FILE_BYTES + 1), str(path))
+    if len(source.data) > MAX_FILE_BYTES:
         limit = f"the limit of {MAX_FILE_BYTES >> 20} MiB"
-        place = Place(Source(name, b""))
-        raise failure(f"this file's size is over {limit}; split it", place)
-    return Source(name, data, path)
+        raise failure(f"this file's size is over {limit}; split it", Place(source))
+    return source
 
 
 def is_definition(name: str) -> bool:
@@ -32,8 +29,11 @@ def is_definition(name: str) -> bool:
     return name.lower().endswith(YAML_SUFFIXES) and not hidden
 
 
-def walk(folder: Path) -> tuple[list[Path], list[Path]]:
-    """The folders and files under `folder`, hidden ones aside, in a fixed order."""
+def walk(folder: Path, within: Path | None = None) -> tuple[list[Path], list[Path]]:
+    """The folders and files under `folder`, hidden ones aside, in a fixed order.
+
+    A link to a folder that is not `within` the one given counts as a file.
+    """
 
     def refuse(error: OSError) -> None:
         raise error
@@ -46,6 +46,9 @@ def walk(folder: Path) -> tuple[list[Path], list[Path]]:
             target = real(Path(root, name))
             if name.startswith(".") or target in seen:
                 subfolders.remove(name)
+            elif within and not target.is_relative_to(within):
+                subfolders.remove(name)
+                files.append(Path(root, name))
             seen.add(target)
     return sorted(folders, key=Path.as_posix), sorted(files, key=Path.as_posix)
 

@@ -16,7 +16,7 @@ class Option:
     """Something that a user may set, described once for flags and for settings."""
 
     name: str
-    """Its key in the settings and in `ImportRequest.options`, such as `api-defs`."""
+    """Its key in the settings and in a request's `options`, such as `api-defs`."""
     help: str
     """Its text in `--help`."""
     type: type = str
@@ -27,6 +27,10 @@ class Option:
     """By default `--NAME`. A word without dashes makes it a positional argument."""
     metavar: str | None = None
     """What `--help` calls its value."""
+
+    @property
+    def spelling(self) -> str:
+        return self.flag or f"--{self.name}"
 
 
 class ImportRequest:

@@ -6,13 +6,10 @@ import functools
 import importlib
 import keyword
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..diagnostics import failure, hint
 from .engine import Engine, Importer
-
-if TYPE_CHECKING:
-    from importlib.metadata import EntryPoints
+from .plug_ins import load_plug_in, plug_in_names
 
 _GROUP = "gen_ops.engines"
 
@@ -23,19 +20,13 @@ def built_in_names() -> tuple[str, ...]:
     return tuple(sorted(file.parent.name for file in folders))
 
 
-def _plug_ins() -> EntryPoints:
-    from importlib.metadata import entry_points
-
-    return entry_points(group=_GROUP)
-
-
 def engine_names() -> list[str]:
     """Without loading any."""
-    return [*built_in_names(), *sorted(_plug_ins().names - set(built_in_names()))]
+    return list(dict.fromkeys([*built_in_names(), *plug_in_names(_GROUP)]))
 
 
 def is_engine_name(name: str) -> bool:
-    return name in built_in_names() or name in _plug_ins().names
+    return name in built_in_names() or name in plug_in_names(_GROUP)
 
 
 def _is_object_path(text: str) -> bool:
@@ -66,7 +57,7 @@ def find_engine(backend: str | None) -> Engine:
     if backend in built_in_names():
         engine: Engine = importlib.import_module(f".{backend}", __package__).engine
         return engine
-    return _load_plug_in(backend)
+    return load_plug_in(_GROUP, backend, Engine, _plug_in_problem)
 
 
 def importable_names() -> list[str]:
@@ -84,19 +75,7 @@ def importer_of(name: str) -> Importer:
     return importer
 
 
-def _load_plug_in(name: str) -> Engine:
-    entry, *rivals = _plug_ins().select(name=name)
-    owner = entry.dist.name if entry.dist else entry.value
-    subject = f"the engine {name!r}, which {owner} adds as {entry.value},"
-    if others := sorted({other.value for other in rivals} - {entry.value}):
-        raise failure(f"{subject} is also added as {others[0]}; uninstall one of them")
-    try:
-        engine = entry.load()
-    except (Exception, SystemExit) as error:  # noqa: BLE001 - it may fail in any way
-        cause = f"{type(error).__name__}: {error}"
-        raise failure(f"{subject} cannot be loaded: {cause}") from None
-    if not isinstance(engine, Engine):
-        raise failure(f"{subject} is not a gen_ops.engines.Engine")
-    if not isinstance(engine.backend, str) or not _is_object_path(engine.backend):
-        raise failure(f"{subject} must give its backend as 'module:object'")
-    return engine
+def _plug_in_problem(engine: Engine) -> str | None:
+    if isinstance(engine.backend, str) and _is_object_path(engine.backend):
+        return None
+    return "must give its backend as 'module:object'"

@@ -27,8 +27,8 @@ def _verbatim(state: StateBlock, start: int, stop: int, silent: bool) -> bool:
     if not silent:
         token = state.push("code_block", "code", 0)
         token.info = "python" if is_example else ""
-        token.content = state.getLines(start + (not is_example), end, 0, True)
-        state.line = end + (not is_example)
+        token.content = state.getLines(start if is_example else start + 1, end, 0, True)
+        state.line = end if is_example else end + 1
         token.map = [start, state.line]
     return True
 

@@ -15,6 +15,15 @@ class Passing(IntEnum):
     STARRED = 2
     KEYWORD = 3
 
+    def marks_after(self, before: Passing) -> list[str]:
+        """The `/` and `*` that a signature needs between two parameters."""
+        marks = []
+        if before is Passing.POSITION and self is not before:
+            marks.append("/")
+        if self is Passing.KEYWORD and before < Passing.STARRED:
+            marks.append("*")
+        return marks
+
     def declared(self, name: str) -> str:
         """The name as a signature writes it."""
         return f"*{name}" if self is Passing.STARRED else name
@@ -34,11 +43,7 @@ class Layout:
         words = []
         before = Passing.EITHER
         for name, passing in self.slots:
-            if before is Passing.POSITION and passing is not before:
-                words.append("/")
-            if passing is Passing.KEYWORD and before < Passing.STARRED:
-                words.append("*")
-            words.append(passing.declared(name))
+            words += [*passing.marks_after(before), passing.declared(name)]
             before = passing
         return [*words, "/"] if before is Passing.POSITION else words
 

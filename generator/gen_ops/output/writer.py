@@ -40,6 +40,11 @@ class Report(NamedTuple):
         return self.output.parent if self.is_one_file else self.output
 
     @property
+    def paths(self) -> list[Path]:
+        """The whole path of each file that the output has."""
+        return [self.folder / name for name in sorted(self.written + self.unchanged)]
+
+    @property
     def changed(self) -> bool:
         """Whether any file was written or removed, or with `check` would be."""
         return bool(self.written or self.removed)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
+import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from ..diagnostics import failure, real
 LINK, SUBMODULE = "120000", "160000"
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     id: str
 
@@ -58,7 +59,7 @@ class Git(NamedTuple):
         settings = ("GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT")
         return self.without(set(local).difference(settings))._replace(folder=folder)
 
-    def tree(self, revision: str) -> dict[str, Entry] | None:
+    def tree(self, revision: str) -> dict[str, TreeEntry] | None:
         """Every file of a revision, by its path from the root."""
         # In two steps, since a suffix would become part of a search such as `:/text`.
         found = self.ask("rev-parse", "--verify", "--end-of-options", revision)
@@ -66,30 +67,34 @@ class Git(NamedTuple):
         if not tree:
             return None
         rows = _rows(self.run("ls-tree", "-rz", "--full-tree", tree))
-        return {path: Entry(mode, id) for (mode, _, id), path in rows}
+        return {path: TreeEntry(mode, id) for (mode, _, id), path in rows}
 
-    def staged(self, stage: str) -> dict[str, Entry]:
+    def staged(self, stage: str) -> dict[str, TreeEntry]:
         """Every staged file. One in conflict that lacks the stage has no id."""
         top = self.ask("rev-parse", "--show-cdup")
         rows = _rows(self.run("ls-files", "-sz", "--full-name", "--", top or "."))
-        entries = {path: Entry(mode, "") for (mode, _, _), path in rows if stage == "0"}
+        entries = {
+            path: TreeEntry(mode, "") for (mode, _, _), path in rows if stage == "0"
+        }
         return entries | {
-            path: Entry(mode, id) for (mode, id, at), path in rows if at in (stage, "0")
+            path: TreeEntry(mode, id)
+            for (mode, id, at), path in rows
+            if at in (stage, "0")
         }
 
-    def blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
-        wanted = list(dict.fromkeys(ids))
-        request = "".join(f"{id}\n" for id in wanted).encode()
-        answer = self.run("cat-file", "--batch", stdin=request)
-        found, start = {}, 0
-        for id in wanted:
-            end = answer.index(b"\n", start) + 1
-            size = answer[start:end].split()[-1]
-            if not size.isdigit():
-                raise failure(f"git has no object {id}; it may need fetching")
-            found[id] = answer[end : end + int(size)]
-            start = end + int(size) + 1
-        return found
+    def check_out(self, entries: Mapping[str, TreeEntry], folder: Path) -> None:
+        """Writes files under `folder` as a checkout would, with git's filters applied."""
+        repository = self.ask("rev-parse", "--absolute-git-dir")
+        rows = "".join(f"{e.mode} {e.id} 0\t{path}\0" for path, e in entries.items())
+        with tempfile.TemporaryDirectory() as scratch:
+            places = {
+                "GIT_DIR": repository,
+                "GIT_WORK_TREE": str(folder),
+                "GIT_INDEX_FILE": os.path.join(scratch, "index"),
+            }
+            git = Git({**self.environment, **places}, folder)
+            git.run("update-index", "-z", "--index-info", stdin=os.fsencode(rows))
+            git.run("checkout-index", "--all", "--force")
 
 
 def _rows(listing: bytes) -> list[tuple[list[str], str]]:

@@ -13,11 +13,22 @@ from hatchling.builders.config import BuilderConfig
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from hatchling.plugin import hookimpl
 
+from ..definitions.files import walk
 from ..diagnostics import GenOpsError, display, failure, os_failure
+from ..engines.importing import is_library
 from ..output.writer import Report
-from .pipeline import plan
+from .pipeline import dependencies, plan
 from .refreshing import refresh
 from .settings import Target, find_project
+from .styles import emitter_of
+
+_HATCHLING_KEYS = {
+    "dependencies",
+    "enable-by-default",
+    "require-runtime-dependencies",
+    "require-runtime-features",
+}
+"""What hatchling itself reads from any hook's table."""
 
 
 class GenOpsHook(BuildHookInterface):  # type: ignore[type-arg]
@@ -32,6 +43,11 @@ class GenOpsHook(BuildHookInterface):  # type: ignore[type-arg]
             raise SystemExit(str(os_failure(error))) from None
 
     def _generate(self, is_editable: bool, build_data: dict[str, Any]) -> None:
+        if unknown := sorted(self.config.keys() - _HATCHLING_KEYS):
+            raise failure(
+                f"[tool.hatch.build.hooks.gen-ops] has no setting {unknown[0]!r}; "
+                "the settings of gen-ops belong in [tool.gen-ops]"
+            )
         project = find_project(Path(self.root))
         imports = refresh(project.imports)
         targets = () if project.only_imports else project.targets or (Target(),)
@@ -44,31 +60,48 @@ class GenOpsHook(BuildHookInterface):  # type: ignore[type-arg]
             if self.target_name == "sdist":
                 self._include(filter(Path.is_file, done.needs), build_data)
         for target, report in zip(targets, reports):
-            if self._include_output(report, build_data) and target.language == "python":
-                self._include(self._module_files(target, ".py"), build_data)
-                paths = _libraries(target) + self._module_files(target, ".*so", ".*pyd")
-                self._include(paths, build_data)
-                if self.target_name == "wheel" and not is_editable:
-                    self._require_libraries(paths, build_data)
+            if self.target_name == "sdist":
+                needed = dependencies(target, project.file)
+                self._include(filter(Path.is_file, needed), build_data)
+            is_held = self._include_output(report, build_data)
+            if emitter_of(target).language != "python":
+                continue
+            if not is_held:
+                self._warn_of_absence(report)
+                continue
+            files = self._module_files(target, report.folder)
+            compiled = [file for file in files if is_library(file)]
+            libraries = _libraries(target, report.folder) + compiled
+            self._include([*files, *libraries], build_data)
+            if self.target_name == "wheel" and not is_editable:
+                self._require_libraries(libraries, build_data)
 
-    def _module_files(self, target: Target, *endings: str) -> list[Path]:
-        """Those of its `modules` that are the project's own."""
-        assert target.output is not None
-        folders = [p for p in target.output.parents if p.is_relative_to(self.root)]
-        names = (m.replace(".", "/") for m in target.options.get("modules", ()))
-        patterns = [
-            f"{n}{s}{e}" for n in names for s in ("", "/__init__") for e in endings
-        ]
-        found = (
-            file for folder in folders for p in patterns for file in folder.glob(p)
-        )
-        return list(filter(self._is_selected, found))
+    def _module_files(self, target: Target, folder: Path) -> list[Path]:
+        """The files of those `modules` that are the project's own."""
+        roots = [p for p in (folder, *folder.parents) if p.is_relative_to(self.root)]
+        found: list[Path] = []
+        for module in target.options.get("modules", ()):
+            for path in (root.joinpath(*module.split(".")) for root in roots):
+                inside = walk(path)[1] if path.is_dir() else []
+                found += [*inside, *path.parent.glob(f"{path.name}.*")]
+        code = (f for f in found if f.suffix == ".py" or is_library(f))
+        return list(filter(self._is_selected, code))
+
+    def _warn_of_absence(self, report: Report) -> None:
+        names = map(self._relative, report.paths)
+        if self.target_name == "wheel" and not all(
+            map(self._selection.path_is_excluded, names)
+        ):
+            self.app.display_warning(
+                f"gen-ops: warning: the wheel does not hold {display(report.output)}; add "
+                "it to `packages` in [tool.hatch.build.targets.wheel], or to `exclude` "
+                "there if that is what you mean"
+            )
 
     def _include_output(self, report: Report, build_data: dict[str, Any]) -> bool:
         for warning in report.warnings:
             self.app.display_warning(warning)
-        names = report.written + report.unchanged
-        return self._include((report.output / name for name in names), build_data)
+        return self._include(report.paths, build_data)
 
     def _include(self, paths: Iterable[Path], build_data: dict[str, Any]) -> bool:
         """Hatchling leaves git-ignored files out unless they are named as artifacts."""
@@ -123,16 +156,20 @@ class GenOpsHook(BuildHookInterface):  # type: ignore[type-arg]
         """An artifact ships even if `include` or `exclude` says otherwise, so ask them."""
         config = self.build_config
         target = {**config.target_config, "ignore-vcs": True}
-        return BuilderConfig(
+        return _Selection(
             config.builder, config.root, config.plugin_name, config.build_config, target
         )
 
 
-def _libraries(target: Target) -> list[Path]:
+class _Selection(BuilderConfig):
+    def default_global_exclude(self) -> list[str]:
+        return []  # hatchling's own would leave out `.pyd` files, along with `.pyc`
+
+
+def _libraries(target: Target, folder: Path) -> list[Path]:
     """An absolute path names a library of the user's machine, which is not shipped."""
-    assert target.output is not None
     names = (n for n in target.options.get("libraries", ()) if not os.path.isabs(n))
-    return [Path(os.path.normpath(target.output / name)) for name in names]
+    return [Path(os.path.normpath(folder / name)) for name in names]
 
 
 @hookimpl

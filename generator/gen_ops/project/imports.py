@@ -11,14 +11,23 @@ import yaml
 from ..definitions.check import check
 from ..definitions.documents import load
 from ..definitions.dump import Document, dump
-from ..definitions.reading import without_collector
 from ..definitions.files import read_source
-from ..diagnostics import Hints, Problem, Problems, Source, display, failure, listing, plural
-from ..engines.stand_ins import generated_code_hidden
-from ..model import Op
+from ..definitions.reading import without_collector
+from ..diagnostics import (
+    Hints,
+    Problem,
+    Problems,
+    Source,
+    display,
+    failure,
+    listing,
+    plural,
+)
 from ..engines import ImportRequest
 from ..engines.probing import module_files
 from ..engines.registry import importer_of
+from ..engines.stand_ins import generated_code_hidden
+from ..model import Op
 from ..output.ownership import content, has_header, with_header
 from ..output.writer import Report, synchronise
 from ..runtime.specs.ops import op_key
@@ -36,7 +45,9 @@ class Imported(NamedTuple):
     def write(self, output: Path, check: bool) -> Report:
         dropped = () if check else tuple(self._dropped(output))
         report = synchronise(output, self.files, IMPORTED, check)
-        return report._replace(warnings=self.warnings + dropped, op_count=len(self.op_keys))
+        return report._replace(
+            warnings=self.warnings + dropped, op_count=len(self.op_keys)
+        )
 
     def _dropped(self, output: Path) -> Iterator[str]:
         """An import replaces whole files, which an earlier one may have filled."""
@@ -84,13 +95,17 @@ def run_importer(job: Import, progress: Callable[[str], None]) -> Imported:
 
 
 @without_collector()
-def _written(documents: list[Document]) -> tuple[dict[str, str], Sequence[Op], list[str]]:
+def _written(
+    documents: list[Document],
+) -> tuple[dict[str, str], Sequence[Op], list[str]]:
     """The text of each file, its ops as they load, and what is wrong with them."""
     texts: dict[str, list[str]] = {}
     try:
         for document in documents:
             if document["ops"]:
-                texts.setdefault(f"{document['module']}.yaml", []).append(dump(document))
+                texts.setdefault(f"{document['module']}.yaml", []).append(
+                    dump(document)
+                )
     except yaml.representer.RepresenterError as error:
         return {}, (), [f"it has {error.args[-1]!r}, which YAML cannot hold"]
     files = {name: "---\n".join(parts) for name, parts in texts.items()}
@@ -100,7 +115,9 @@ def _written(documents: list[Document]) -> tuple[dict[str, str], Sequence[Op], l
     return files, library.ops, [error.message for error in problems.errors]
 
 
-def _without_invalid(document: Document, dtypes: list[str], request: ImportRequest) -> Document:
+def _without_invalid(
+    document: Document, dtypes: list[str], request: ImportRequest
+) -> Document:
     kept = []
     for op in document["ops"]:
         *_, errors = _written([{**document, "dtypes": dtypes, "ops": [op]}])
@@ -130,5 +147,3 @@ def _names(op: Mapping[str, Any]) -> list[str]:
         str(op.get(key, "")) for key in ("name", "domain", "overload")
     )
     return [op_key(name, d, o) for d in ("", domain) for o in ("", overload)]
-
-

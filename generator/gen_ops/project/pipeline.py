@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-import importlib.util
+import dataclasses
+import importlib
 import os
-from collections.abc import Callable, Iterable
-from pathlib import Path
-
-import gen_ops_templates
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any
 
 from ..definitions.files import find_definitions, read_definitions, read_source, walk
 from ..diagnostics import GenOpsError, Problem, Problems, Source, display, failure, real
-from ..engines.registry import built_in_names, find_engine
-from ..languages import languages
-from ..languages.language import Generated, Job, Language, Memo, Written
-from ..output import cache as memories
-from ..output.ownership import Kind, owned_files, refuse_foreign, with_header
-from ..output.writer import Report, synchronise
-from .settings import Target, language_problem, tool_settings
+from ..emitters import Emitter, Option, Request
+from ..engines.registry import find_engine
+from ..output import cache as caching
+from ..output.ownership import owned_files, refuse_foreign, with_header
+from ..output.writer import Report, has_stale_lock, synchronise
+from .settings import Target, formatter_settings, target_options
+from .styles import check_target, emitter_of, language_of, output_format, request_for
+from .tool_digests import digest_tools
 
 StrPath = str | os.PathLike[str]
 
@@ -35,45 +36,61 @@ def generate(
     node_names: bool | None = None,
     flat: bool = False,
     dispatch: bool = False,
-    language: str = "python",
+    language: str | None = None,
+    style: str | None = None,
     namespace: str | None = None,
     check: bool = False,
     cache: bool = True,
+    **options: Any,
 ) -> Report:
-    """Generates the package `output` from YAML files and folders.
+    """Generates the package or file `output` from YAML files and folders.
 
-    The keywords are the flags of `gen-ops generate`. It does not read `[tool.gen-ops]`,
-    so it runs no import, but the code does follow `[tool.black]`. Bad input raises
-    `GenOpsError`, and nothing is written.
+    The keywords are the settings of `gen-ops generate`, with `_` for `-`, and `options` are
+    those of other styles. It does not read `[tool.gen-ops]`, so it runs no import, but the
+    code does follow `[tool.black]`. Bad input raises `GenOpsError`, and nothing is written.
     """
-    listed = [paths] if isinstance(paths, (str, os.PathLike)) else paths
-    options = {
-        "libraries": _texts(libraries),
-        "modules": _texts(modules),
+    values = {
+        "paths": paths,
+        "output": output,
+        "backend": backend,
+        "libraries": libraries,
+        "modules": modules,
         "positional-attrs": positional_attrs,
+        "templates": templates,
         "standalone": standalone,
+        "node-names": node_names,
         "flat": flat,
         "dispatch": dispatch,
+        "language": language,
+        "style": style,
+        "namespace": namespace,
+        **{name.replace("_", "-"): value for name, value in options.items()},
     }
-    if node_names is not None:
-        options["node-names"] = node_names
-    if namespace is not None:
-        options["namespace"] = namespace
-    folder = None if templates is None else Path(templates)
-    target = Target(
-        tuple(map(Path, listed)), Path(output), backend, folder, language, options
+    known = target_options([style])
+    if unknown := sorted(values.keys() - known.keys()):
+        raise TypeError(f"generate() has no keyword {unknown[0].replace('-', '_')!r}")
+    target = Target().with_values(
+        {name: _typed(known[name], v) for name, v in values.items() if v is not None}
     )
     report = plan(target, cache)(check)
     importlib.invalidate_caches()  # the caller may import the new files at once
     return report
 
 
-def _texts(given: Iterable[str]) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(map(str, given))
+def _typed(option: Option, value: Any) -> Any:
+    if not option.many:
+        return option.type(value)
+    items = [value] if isinstance(value, (str, os.PathLike)) else value
+    return tuple(map(option.type, items))
 
 
-def plan(target: Target, cache: bool) -> Callable[[bool], Report]:
-    """Does all that can fail on bad input; the result writes, or given True, checks."""
+def plan(
+    target: Target, cache: bool, emitter: Emitter | None = None
+) -> Callable[[bool], Report]:
+    """Does all that can fail on bad input; the result writes, or given True, checks.
+
+    An `emitter` writes in place of the target's own, whose API it is given.
+    """
     output = target.output
     if output is None or not target.paths:
         missing = "-o DIR (`output`)" if target.paths else "PATH (`paths`)"
@@ -81,84 +98,113 @@ def plan(target: Target, cache: bool) -> Callable[[bool], Report]:
             f"nothing says what to generate: give {missing} on the command line or in "
             "[tool.gen-ops] of pyproject.toml. `gen-ops init` starts a project."
         )
-    if problem := language_problem(target.language):
-        raise failure(problem)
-    language, engine = languages()[target.language], find_engine(target.backend)
-    if target.language not in engine.languages:
-        raise _no_form(target)
-    kind = kind_of(language)
+    if emitter is None:
+        check_target(target)
+        emitter = emitter_of(target)
+    else:
+        emitter = dataclasses.replace(emitter, api=emitter_of(target).api)
+    folder, form = output_format(emitter, output)
     sources = read_definitions(target.paths)
     custom = _read_templates(target.templates) if target.templates else {}
-    _, table = tool_settings(language.formatter, output) or (None, None)
+    _, settings = formatter_settings(emitter.language, output)
+    tools = _digest_tools(emitter, settings) if cache else ""
+    last = caching.load(output, tools) if cache else caching.LastRun(tools)
+    inputs = _digest_inputs(target, emitter, [*sources, *custom.values()])
 
-    memory = memories.Memory("")
-    if cache:
-        memory = memories.recall(
-            output, _digest_tools(language, table and table.values)
+    def completed(report: Report, run: caching.LastRun) -> Report:
+        # What hides a file depends on files that are no input, so it is never cached.
+        warnings = (*run.warnings, *_shadows(report, target, emitter))
+        return report._replace(
+            output=output,
+            is_one_file=emitter.one_file,
+            warnings=warnings,
+            op_count=run.op_count,
         )
-    everything = (*sources, *custom.values())
-    folder_name = os.path.basename(os.path.abspath(output))
-    settings = repr((target._replace(places={}), engine))
-    inputs = memories.digest(
-        [settings, *(p for s in everything for p in (s.name, s.data))]
-    )
-    if inputs == memory.inputs:
-        present = owned_files(output, kind)
-        if memories.digest_files(present) == memory.outputs:
-            report = Report(
-                output, (), (), tuple(present), "", memory.warnings, memory.op_count
+
+    if inputs == last.inputs and not has_stale_lock(folder):
+        present = owned_files(folder, form)
+        if caching.digest_files(present) == last.outputs:
+            return lambda check: completed(
+                Report(folder, unchanged=tuple(present)), last
             )
-            return lambda check: _with_shadows(report, target)
+
+    # Imported only now: loading it takes longer than a run with nothing to do.
+    from ..definitions.reading import read, without_collector
 
     problems = Problems()
-    memo = Memo(memory.memo)
-    job = Job(engine, target.options, custom, table, memo, folder_name, target.places)
-    files, op_count = _generate(sources, language, job, problems)
-    warnings = tuple(map(str, problems.warnings))
-    refuse_foreign(output, files, kind)
+    with without_collector():
+        request = dataclasses.replace(
+            request_for(target, emitter, read(sources, problems), problems),
+            custom_templates=custom,
+            formatter_settings=settings,
+            last_results=last.results or {},
+        )
+        files = _emit(request)
+    refuse_foreign(folder, files, form)
+    written = {name: with_header(text, form) for name, text in files.items()}
+    run = caching.LastRun(
+        tools,
+        inputs,
+        caching.digest_files(written) if cache else "",
+        sum(op.visibility != "skip" for op in request.library.ops),
+        tuple(map(str, problems.warnings)),
+        request.results,
+    )
 
     def finish(check: bool) -> Report:
-        report = synchronise(output, files, kind, check)
+        report = synchronise(folder, files, form, check)
         if cache and not check:
-            outputs = memories.digest_files(
-                {name: with_header(text, kind) for name, text in files.items()}
-            )
-            latest = memory.tools, inputs, outputs, op_count, warnings, memo.used
-            memories.remember(output, memories.Memory(*latest))
-        report = report._replace(warnings=warnings, op_count=op_count)
-        return _with_shadows(report, target)
+            caching.save(output, run)
+        return completed(report, run)
 
     return finish
 
 
-def _no_form(target: Target) -> GenOpsError:
-    language, places = target.language, target.places
-    message = f"the backend {target.backend} has no {language} form"
-    if target.backend is None:
-        message = f"the language {language} needs --backend (`backend`)"
-    if able := [n for n in built_in_names() if language in find_engine(n).languages]:
-        message += f"; it works with {' and '.join(able)}"
-    return failure(message, places.get("language") or places.get("backend"))
+def _emit(request: Request) -> Mapping[str, str]:
+    try:
+        emitted = request.emitter.emit(request)
+    except GenOpsError as error:
+        request.problems.errors += error.problems
+        emitted = {}
+    except Exception:
+        request.problems.raise_errors()  # wrong definitions are the likely cause
+        raise
+    request.problems.raise_errors()
+    if isinstance(emitted, str) != request.emitter.one_file:
+        raise failure("an emitter gives a string if it has `one_file`, and else a dict")
+    files = {request.output.name: emitted} if isinstance(emitted, str) else emitted
+    for name in files:
+        path = PurePosixPath(name)
+        if path.is_absolute() or ".." in path.parts or str(path) != name:
+            raise failure(
+                f"the emitter gave {name!r}, which is no path within the output"
+            )
+    return files
 
 
-def kind_of(language: Language) -> Kind:
-    return Kind(*(getattr(language, field) for field in Kind._fields))
+def _shadows(report: Report, target: Target, emitter: Emitter) -> list[str]:
+    assert target.output is not None
+    # The runtime sees to it that an op library hides no module of a package.
+    libraries = () if emitter.one_file else target.options.get("libraries", ())
+    files, harmless = (
+        [report.output / name for name in names]
+        for names in (report.written + report.unchanged, (*report.removed, *libraries))
+    )
+    found = language_of(emitter).shadows(target.output, files, harmless)
+    return [str(Problem(message, severity="warning")) for message in found]
 
 
-def _with_shadows(report: Report, target: Target) -> Report:
-    """These warnings are never cached: they depend on files that are no input."""
-    files = (*report.written, *report.unchanged)
-    written = Written(report.output, files, report.removed, target.options)
-    found = languages()[target.language].shadows(written)
-    added = (str(Problem(message, severity="warning")) for message in found)
-    return report._replace(warnings=(*report.warnings, *added))
+def main_file(target: Target, report: Report) -> Path:
+    """The file that stands for a target's output in a depfile."""
+    name = emitter_of(target).main_file
+    return report.folder / name if name else report.paths[0]
 
 
-def dependencies(target: Target, project_file: Path | None) -> tuple[Path, list[Path]]:
-    """The file that stands for a target's output, and all that it is made from."""
-    output, language = target.output, languages()[target.language]
+def dependencies(target: Target, project_file: Path | None) -> list[Path]:
+    """All the files and folders that a target's output is made from."""
+    output = target.output
     assert output is not None
-    found = find_definitions(target.paths)
+    found = find_definitions(target.paths) + _option_paths(target)
     # A folder's time changes when a file is added to it.
     found += [
         folder for path in target.paths if path.is_dir() for folder in walk(path)[0]
@@ -166,38 +212,33 @@ def dependencies(target: Target, project_file: Path | None) -> tuple[Path, list[
     if target.templates:
         folders, files = walk(target.templates)
         found += folders + files
-    formatter_file, _ = tool_settings(language.formatter, output) or (None, None)
+    formatter_file, _ = formatter_settings(emitter_of(target).language, output)
     found += filter(None, (project_file, formatter_file))
-    outside = [path for path in found if not real(path).is_relative_to(real(output))]
-    return output / language.main_file, outside
+    return [path for path in found if not real(path).is_relative_to(real(output))]
 
 
-def _generate(
-    sources: list[Source], language: Language, job: Job, problems: Problems
-) -> Generated:
-    # Imported only now: loading it takes longer than a run with nothing to do.
-    from ..definitions.reading import read, without_collector
-
-    with without_collector():
-        return language.generate(read(sources, problems).merged, job, problems)
+def _digest_tools(emitter: Emitter, settings: Mapping[str, Any]) -> str:
+    templates = emitter.templates.glob("*.jinja") if emitter.templates else ()
+    code = digest_tools(emitter.emit, ("black", "jinja2", "markdown_it"), *templates)
+    return caching.digest([repr(settings), code])
 
 
-def _digest_tools(language: Language, formatter_settings: object) -> str:
-    """Covers gen-ops by content, since an editable install keeps its version."""
-    own = sorted(Path(__file__).parents[1].rglob("*.py"))
-    own += sorted(Path(gen_ops_templates.__file__).parent.glob("*.jinja"))
-    libraries = filter(None, ("jinja2", "markdown_it", "yaml", language.formatter))
-    versions = map(_installation, libraries)
-    return memories.digest(
-        [repr(formatter_settings), *versions, *map(Path.read_bytes, own)]
-    )
+def _digest_inputs(target: Target, emitter: Emitter, sources: list[Source]) -> str:
+    settings = repr((target._replace(places={}), find_engine(target.backend), emitter))
+    read = [*sources, *map(read_source, filter(Path.is_file, _option_paths(target)))]
+    return caching.digest([settings, *(p for s in read for p in (s.name, s.data))])
 
 
-def _installation(module: str) -> str:
-    """Changes when a library is installed anew; asking for its version is much slower."""
-    spec = importlib.util.find_spec(module)
-    file = spec and spec.origin
-    return f"{file} {file and os.stat(file).st_ctime_ns}"
+def _option_paths(target: Target) -> list[Path]:
+    """The files and folders that the emitter's own options name, and all within those."""
+    found = []
+    for option in emitter_of(target).options:
+        if option.type is Path and (value := target.options.get(option.name)):
+            for path in value if option.many else [value]:
+                path.stat()
+                folders, files = walk(path) if path.is_dir() else ([], [path])
+                found += [*folders, *files]
+    return found
 
 
 def _read_templates(folder: Path) -> dict[str, Source]:

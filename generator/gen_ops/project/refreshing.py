@@ -180,4 +180,6 @@ def _recall(output: Path) -> dict[str, _Record]:
 
 def _remember(output: Path, records: Mapping[str, _Record]) -> None:
     saved = {key: json.dumps(record) for key, record in records.items()}
-    caching.save(output / "imports", caching.LastRun(str(_Record._fields), results=saved))
+    caching.save(
+        output / "imports", caching.LastRun(str(_Record._fields), results=saved)
+    )

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
-from collections.abc import Iterator
-from pathlib import Path, PurePath
+import tempfile
+from pathlib import Path
 
-from ..definitions.files import YAML_SUFFIXES, is_definition, limited, walk
+from ..definitions.files import is_definition, read_source, walk
 from ..diagnostics import Source, failure, real
-from .git import SUBMODULE, Git, git_here
-from .snapshots import Outside, Snapshot, not_checked_out
+from .git import SUBMODULE, git_here
+from .git_export import Export, not_checked_out
 
 # A revision may hold a colon between braces, and one of the index may name a stage.
 _SIDE = re.compile(r"(:[0-3]|(?:\{[^}]*\}|[^:])*):(.*)", re.DOTALL)
@@ -31,65 +32,46 @@ def read_revision(side: str) -> tuple[list[Source], bool]:
     revision, path = split_side(side)
     git = git_here()
     git.run("rev-parse", "--git-dir")  # says why, if this is no repository
-    snapshot = _snapshot(git, revision)
-    starts = [git.ask("rev-parse", "--show-prefix")]
-    if path.partition("/")[0] not in (".", ".."):
-        starts.append("")
-    places = (
-        _resolve(snapshot, posixpath.normpath(s + path), "", side) for s in starts
-    )
-    found = next((place for place in places if place is not None), None)
-    if found is None:
-        raise failure(f"{revision or 'the index'} has no file or folder {path!r}")
-    if found not in snapshot.folders:
-        return [limited(side, snapshot.read([found])[found], path)], True
-    shown = f"{revision}:{posixpath.join(path, '').removeprefix('./')}"
-    # As on disk, a file that is met twice counts once, under its last name.
-    names = {
-        file: name for name, file in sorted(_files(snapshot, found, shown, {found}))
-    }
-    if not names:
-        raise failure(f"{side} holds no .yaml or .yml file")
-    data = snapshot.read(list(names))
-    return [
-        limited(names[file], data[file], split_side(names[file])[1])
-        for file in sorted(names, key=names.__getitem__)
-    ], False
-
-
-def _snapshot(git: Git, revision: str) -> Snapshot:
     is_index = revision[:1] in ("", ":")
     entries = git.staged(revision[1:] or "0") if is_index else git.tree(revision)
     if entries is None:
         raise failure(f"git has no revision {revision!r}; it may need fetching")
-    return Snapshot(git, entries)
+    starts = [git.ask("rev-parse", "--show-prefix")]
+    if path.partition("/")[0] not in (".", ".."):
+        starts.append("")
+    with tempfile.TemporaryDirectory() as scratch:
+        root = real(Path(scratch))
+        export = Export(git, entries, root, posixpath.basename(path))
+        for start in starts:
+            found = Path(os.path.normpath(root / start / path))
+            _refuse_outside(found, root, side)
+            export.complete(found)
+            if found.is_file():
+                return [read_source(found, side)], True
+            if found.is_dir():
+                shown = f"{revision}:{posixpath.join(path, '').removeprefix('./')}"
+                return _read_folder(found, root, shown), False
+    raise failure(f"{revision or 'the index'} has no file or folder {path!r} with YAML")
 
 
-def _resolve(snapshot: Snapshot, path: str, start: str, shown: str) -> str | None:
-    try:
-        return snapshot.resolve(path, start)
-    except Outside:
-        if PurePath(path).suffix in ("", *YAML_SUFFIXES):
-            raise failure(f"{shown} leads out of the repository") from None
-        return None
+def _read_folder(folder: Path, root: Path, shown: str) -> list[Source]:
+    """As on disk, a file that is met twice counts once, under its last name."""
+    sources: dict[Path, Source] = {}
+    for path in walk(folder, root)[1]:
+        name = shown + path.relative_to(folder).as_posix()
+        if is_definition(path.name) or not path.suffix:
+            _refuse_outside(path, root, name)
+        if is_definition(path.name) and path.is_file():
+            sources.pop(real(path), None)
+            sources[real(path)] = read_source(path, name)
+    if not sources:
+        raise failure(f"{shown} holds no .yaml or .yml file")
+    return list(sources.values())
 
 
-def _files(
-    snapshot: Snapshot, folder: str, shown: str, seen: set[str]
-) -> Iterator[tuple[str, str]]:
-    """Each file's name and path. Follows links to folders, once each, as on disk."""
-    subfolders = []
-    for name in sorted(n for n in snapshot.folders[folder] if not n.startswith(".")):
-        found = _resolve(snapshot, name, folder, shown + name)
-        if found is None or found in seen:
-            continue
-        if found in snapshot.folders:
-            seen.add(found)
-            subfolders.append((found, f"{shown}{name}/"))
-        elif is_definition(name):
-            yield shown + name, found
-    for subfolder in subfolders:
-        yield from _files(snapshot, *subfolder, seen)
+def _refuse_outside(path: Path, root: Path, shown: str) -> None:
+    if not real(path).is_relative_to(root):
+        raise failure(f"{shown} leads out of the repository")
 
 
 def refuse_absent_submodules(path: Path) -> None:

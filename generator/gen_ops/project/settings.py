@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,28 +16,32 @@ from ..diagnostics import (
     Problems,
     Source,
     failure,
-    hint,
     on_disk,
     real,
     text_of,
 )
+from ..emitters.registry import (
+    built_in_emitters,
+    find_emitter,
+    style_problem,
+)
 from ..engines import Option
 from ..engines.registry import backend_problem
-from ..languages import languages
-from ..languages.language import ToolSettings
+from ..languages.python.formatting import black_settings
 from .import_jobs import Import, import_from, import_options
 
 
 class Target(NamedTuple):
-    """One generated package."""
+    """One generated folder or file."""
 
     paths: tuple[Path, ...] = ()
     output: Path | None = None
     backend: str | None = None
     templates: Path | None = None
-    language: str = "python"
+    language: str | None = None
+    style: str | None = None
     options: Mapping[str, Any] = {}
-    """The values of the languages' own options, by name."""
+    """The values of the emitters' own options, by name."""
     places: Mapping[str, Place] = {}
     """Of the values that come from the settings, by name."""
 
@@ -72,7 +76,9 @@ _SHARED_OPTIONS = (
         many=True,
         help="YAML files or folders (default: as [tool.gen-ops] says)",
     ),
-    Option(name="output", type=Path, metavar="DIR", help="the package's folder"),
+    Option(
+        name="output", type=Path, metavar="OUT", help="the folder or the file to write"
+    ),
     Option(
         name="backend",
         metavar="B",
@@ -82,6 +88,11 @@ _SHARED_OPTIONS = (
         name="language",
         metavar="L",
         help="the language to write: python (the default) or cpp",
+    ),
+    Option(
+        name="style",
+        metavar="S",
+        help="the kind of output: chain (the default), or one that a plug-in adds",
     ),
     Option(
         name="templates",
@@ -103,10 +114,16 @@ _Refuse = Callable[[str, str], None]
 _NOUNS = {str: "a string", bool: "true or false", int: "a number"}
 
 
-def target_options() -> dict[str, Option]:
-    """Every setting of a target, which is also a flag of `generate`."""
-    own = (option for language in languages().values() for option in language.options)
-    return {option.name: option for option in (*_SHARED_OPTIONS, *own)}
+def target_options(styles: Iterable[object] = ()) -> dict[str, Option]:
+    """Every setting of a target, which is also a flag of `generate`.
+
+    A plug-in is loaded for its options only if its style is among `styles`.
+    """
+    named = (s for s in styles if isinstance(s, str) and not style_problem(s))
+    emitters = (*built_in_emitters().values(), *map(find_emitter, named))
+    own = {option.name: option for emitter in emitters for option in emitter.options}
+    shared = {option.name: option for option in _SHARED_OPTIONS}
+    return {**shared, **own, **shared}
 
 
 def _project_files(start: Path) -> Iterator[tuple[Path, Source, dict[str, Any]]]:
@@ -171,13 +188,14 @@ def _project(file: Path, source: Source, table: Any) -> Project:
         return list(zip(found, starts + [top] * len(found)))
 
     def target(base: Target, row: Mapping[str, Any], start: int) -> Target:
-        options = target_options()
+        options = target_options(styles)
         unknown = Hints([*options, *_LISTS], _MISTAKEN_FOR)
         read = base.with_values(_values(options, row, folder, unknown, refuser(start)))
         places = {key: _place(source, key, start) for key in row}
         return read._replace(places={**read.places, **places})
 
     target_rows, import_rows = map(rows, _LISTS)
+    styles = [table.get("style"), *(row.get("style") for row, _ in target_rows)]
     common = {key: value for key, value in table.items() if key not in _LISTS}
     shared = target(Target(), common, top)
     targets = [target(shared, *row) for row in target_rows]
@@ -226,14 +244,8 @@ def _values(
     return values
 
 
-def language_problem(name: str) -> str | None:
-    if name in languages():
-        return None
-    return f"unknown language {name!r}{hint(name, languages(), {'c++': 'cpp', 'py': 'python'})}"
-
-
 def _name_problem(key: str, value: Any) -> str | None:
-    check = {"backend": backend_problem, "language": language_problem}.get(key)
+    check = {"backend": backend_problem, "style": style_problem}.get(key)
     return check(value) if check else None
 
 
@@ -248,9 +260,8 @@ def _value_problem(option: Option, value: Any) -> str | None:
         noun = "a list of strings" if option.many else _NOUNS[kind]
         return f"{option.name} must be {noun}, not {value!r}"
     if "" in items:
-        return f"{option.name} is empty" + '; for this folder, write "."' * (
-            option.type is Path
-        )
+        cure = '; for this folder, write "."' if option.type is Path else ""
+        return f"{option.name} is empty{cure}"
     if kind is str and re.search("[\0-\x1f]", "".join(items)):
         return (
             f"{option.name} holds a control character; write paths with forward slashes"
@@ -265,10 +276,12 @@ def _value(option: Option, value: Any, folder: Path) -> Any:
     return tuple(items) if option.many else items[0]
 
 
-def tool_settings(tool: str | None, output: Path) -> tuple[Path, ToolSettings] | None:
-    """The `[tool.NAME]` that a formatter would itself find for `output`, and its file."""
-    if tool is not None:
+def formatter_settings(
+    language: str, output: Path
+) -> tuple[Path | None, dict[str, Any]]:
+    """The file whose `[tool.black]` applies to `output`, and those settings."""
+    if language == "python":
         for file, source, tools in _project_files(real(output)):
-            if isinstance(tools.get(tool), dict):
-                return file, ToolSettings(source, tools[tool])
-    return None
+            if isinstance(tools.get("black"), dict):
+                return file, black_settings(tools["black"], source)
+    return None, {}

@@ -22,7 +22,9 @@ def open_package(
     modules: Sequence[str] = (),
     dtypes: Sequence[str] = (),
 ) -> Package:
-    package = Package(file, backend=backend, libraries=libraries, modules=modules, dtypes=dtypes)
+    package = Package(
+        file, backend=backend, libraries=libraries, modules=modules, dtypes=dtypes
+    )
     if any(os.path.exists(os.path.splitext(p)[0] + ".py") for p in package.libraries):
         _prefer_source(package.folder)
     return package

@@ -8,16 +8,18 @@ from .calls.deprecation import deprecation_decorator
 from .calls.direct import direct
 from .calls.operands import is_operand
 from .modules import LazyModule, LazyNames
-from .protocol.loading import load
 from .modules import open_package as Package
+from .protocol.loading import load
 from .specs.dtypes import DTypeLike
 from .specs.kinds import TensorValue
 from .specs.ops import Alias, ArgSpec, AttrSpec, OpSpec
 
 __all__ = [
-    "Alias", "LazyModule", "load", "ArgSpec",
+    "Alias",
+    "ArgSpec",
     "AttrSpec",
     "DTypeLike",
+    "LazyModule",
     "LazyNames",
     "OpSpec",
     "Package",
@@ -26,6 +28,7 @@ __all__ = [
     "deprecated",
     "direct",
     "is_operand",
+    "load",
     "new_builder",
 ]
 

@@ -3,9 +3,11 @@
 
 from typing import Any, TypeAlias
 
+from gen_ops.runtime.support import Alias as _Alias
 from gen_ops.runtime.support import ArgSpec as _Arg
 from gen_ops.runtime.support import AttrSpec as _Attr
 from gen_ops.runtime.support import DTypeLike, Package, ShapeLike, TensorValue
+from gen_ops.runtime.support import LazyModule as _LazyModule
 from gen_ops.runtime.support import LazyNames as _LazyNames
 from gen_ops.runtime.support import OpSpec as _Op
 from gen_ops.runtime.support import deprecated as _deprecated
@@ -23,8 +25,10 @@ __all__ = [
     "Tensor",
     "TensorLike",
     "TensorValue",
+    "_Alias",
     "_Arg",
     "_Attr",
+    "_LazyModule",
     "_LazyNames",
     "_NodeBuilder",
     "_Op",

@@ -6,7 +6,7 @@ from __future__ import annotations
 from typing import Literal
 
 from . import shapes as _shapes
-from ._engine import Tensor, TensorLike, _deprecated
+from ._engine import Tensor, TensorLike, _Alias, _deprecated
 
 __all__ = ["shrink"]
 
@@ -33,3 +33,7 @@ def shrink(
         A tensor. Same dtype as `x`.
     """
     return _shapes.soft_shrink(x, lambda_=lambda_, mode=mode, name=name)
+
+
+# What the runtime needs to know about each op.
+_SHRINK = _Alias("shrink", lambda: _shapes.soft_shrink)

@@ -3,7 +3,7 @@
 
 from typing import TYPE_CHECKING
 
-from ._engine import _LazyNames
+from ._engine import _PACKAGE, _LazyNames, _load
 
 if TYPE_CHECKING:
     from . import filters
@@ -12,3 +12,5 @@ else:
     __dir__ = __getattr__.names
 
 __all__ = ["filters"]
+
+_load(_PACKAGE)

@@ -10,18 +10,25 @@ from gen_ops.backends.tensorflow import (
     TensorLike,
     TensorProto,
 )
-from gen_ops.backends.tensorflow.support import dispatch as _dispatch
-from gen_ops.backends.tensorflow.support import load as _load
+from gen_ops.backends.tensorflow.dispatching import dispatch as _dispatch
+from gen_ops.runtime.support import Alias as _Alias
 from gen_ops.runtime.support import ArgSpec as _Arg
 from gen_ops.runtime.support import AttrSpec as _Attr
+from gen_ops.runtime.support import LazyModule as _LazyModule
 from gen_ops.runtime.support import LazyNames as _LazyNames
 from gen_ops.runtime.support import OpSpec as _Op
 from gen_ops.runtime.support import Package, TensorValue
 from gen_ops.runtime.support import deprecated as _deprecated
 from gen_ops.runtime.support import direct as _direct
+from gen_ops.runtime.support import load as _load
 from gen_ops.runtime.support import new_builder as _NodeBuilder
 
-_PACKAGE = Package(__file__, backend="tensorflow", libraries=["kernels.so"])
+_PACKAGE = Package(
+    __file__,
+    backend="tensorflow",
+    libraries=["kernels.so"],
+    modules=["lab.fakes"],
+)
 
 __all__ = [
     "_PACKAGE",
@@ -33,14 +40,15 @@ __all__ = [
     "TensorLike",
     "TensorProto",
     "TensorValue",
+    "_Alias",
     "_Arg",
     "_Attr",
+    "_LazyModule",
     "_LazyNames",
     "_NodeBuilder",
     "_Op",
     "_deprecated",
     "_direct",
     "_dispatch",
+    "_load",
 ]
-
-_load(_PACKAGE, modules=["lab.fakes"])

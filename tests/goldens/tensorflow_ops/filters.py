@@ -12,6 +12,7 @@ from ._engine import (
     ShapeLike,
     Tensor,
     TensorLike,
+    _Alias,
     _Arg,
     _Attr,
     _deprecated,
@@ -148,6 +149,9 @@ _SOFT_SHRINK: _Op[Tensor] = _Op(
         _Attr("mode", "string", default="soft", allowed=("soft", "hard")),
     ],
 )
+
+
+_SHRINK = _Alias("shrink", lambda: soft_shrink)
 
 
 _SPAN = _Op(

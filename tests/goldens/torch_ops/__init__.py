@@ -3,7 +3,7 @@
 
 from typing import TYPE_CHECKING
 
-from ._engine import _LazyNames
+from ._engine import _PACKAGE, _LazyNames, _load
 
 if TYPE_CHECKING:
     from . import signals
@@ -23,3 +23,5 @@ else:
     __dir__ = __getattr__.names
 
 __all__ = ["amplify", "chunk", "louder", "mute_", "signals", "span_dim"]
+
+_load(_PACKAGE)

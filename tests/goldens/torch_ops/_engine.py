@@ -2,17 +2,24 @@
 """Ties this package to the runtime and to its backend."""
 
 from gen_ops.backends.torch import DTypeLike, Tensor, TensorLike
-from gen_ops.backends.torch.support import deprecated as _deprecated
-from gen_ops.backends.torch.support import direct as _direct
-from gen_ops.backends.torch.support import load as _load
+from gen_ops.backends.torch.tracing import deprecated as _deprecated
+from gen_ops.backends.torch.tracing import direct as _direct
+from gen_ops.runtime.support import Alias as _Alias
 from gen_ops.runtime.support import ArgSpec as _Arg
 from gen_ops.runtime.support import AttrSpec as _Attr
+from gen_ops.runtime.support import LazyModule as _LazyModule
 from gen_ops.runtime.support import LazyNames as _LazyNames
 from gen_ops.runtime.support import OpSpec as _Op
 from gen_ops.runtime.support import Package, ShapeLike, TensorValue
+from gen_ops.runtime.support import load as _load
 from gen_ops.runtime.support import new_builder as _NodeBuilder
 
-_PACKAGE = Package(__file__, backend="torch", libraries=["kernels.so"])
+_PACKAGE = Package(
+    __file__,
+    backend="torch",
+    libraries=["kernels.so"],
+    modules=["lab.fakes"],
+)
 
 __all__ = [
     "_PACKAGE",
@@ -21,13 +28,14 @@ __all__ = [
     "Tensor",
     "TensorLike",
     "TensorValue",
+    "_Alias",
     "_Arg",
     "_Attr",
+    "_LazyModule",
     "_LazyNames",
     "_NodeBuilder",
     "_Op",
     "_deprecated",
     "_direct",
+    "_load",
 ]
-
-_load(_PACKAGE, namespaces=["signals"], modules=["lab.fakes"])

@@ -12,16 +12,20 @@ from ._engine import (
     DTypeLike,
     Tensor,
     TensorLike,
+    _Alias,
     _Arg,
     _Attr,
     _deprecated,
     _direct,
+    _LazyModule,
     _NodeBuilder,
     _Op,
 )
 
 if TYPE_CHECKING:
     import torch
+else:
+    torch = _LazyModule("torch")
 
 __all__ = ["SpanDimResult", "amplify", "chunk", "louder", "mute_", "span_dim"]
 
@@ -43,7 +47,7 @@ def amplify(
         A tensor.
     """
     if call := _direct(_AMPLIFY):
-        return call(signal, gain, dtype=dtype)
+        return call((signal,), (gain, dtype), None)
     return (
         _NodeBuilder(_AMPLIFY)
         .Input(signal)
@@ -90,7 +94,7 @@ def mute_(
         to: Unset by default.
     """
     if call := _direct(_MUTE):
-        return call(x, from_, mask, to)
+        return call((x, mask), (from_, to), None)
     return (
         _NodeBuilder(_MUTE)
         .Input(x)
@@ -125,7 +129,7 @@ def span_dim(x: TensorLike, dims: Sequence[int] = (0,)) -> SpanDimResult:
         high: A tensor.
     """
     if call := _direct(_SPAN_DIM):
-        return call(x, dims)
+        return call((x,), (dims,), None)
     return _NodeBuilder(_SPAN_DIM).Input(x).Attr("dims", dims).Finalize()
 
 
@@ -143,7 +147,7 @@ def chunk(
         A list of tensors.
     """
     if call := _direct(_CHUNK):
-        return call(parts, mode)
+        return call((parts,), (mode,), None)
     return _NodeBuilder(_CHUNK).Input(parts).Attr("mode", mode).Finalize()
 
 
@@ -157,7 +161,7 @@ def _length(x: TensorLike) -> int:
         A Python value of type `int`.
     """
     if call := _direct(_LENGTH):
-        return call(x)
+        return call((x,), (), None)
     return _NodeBuilder(_LENGTH).Input(x).Finalize()
 
 
@@ -175,6 +179,9 @@ _AMPLIFY: _Op[Tensor] = _Op(
         _Attr("dtype", "type", default="float32"),
     ],
 )
+
+
+_LOUDER = _Alias("louder", lambda: amplify)
 
 
 _MUTE: _Op[None] = _Op(

@@ -12,8 +12,9 @@ from ...runtime.toolkit import convert_scalars, dtype_name, with_python_types
 from ..arrays import to_array
 from .bundled import bundled
 
-
-_PYTHON_TYPES = {kind: np.dtype(kind).name for kind in (int, float, complex)}
+_PYTHON_TYPES: dict[type, str] = {
+    kind: np.dtype(kind).name for kind in (int, float, complex)
+}
 
 
 class NumpyBackend(Kernels):

@@ -57,7 +57,9 @@ def direct_call(chain: Chain, op: RegisteredOp) -> Callable[..., Any] | None:
         try:
             if values := arguments(inputs, attrs, name):
                 try:
-                    return run_fast(*values) if pack is None else pack(run_fast(*values))
+                    return (
+                        run_fast(*values) if pack is None else pack(run_fast(*values))
+                    )
                 except KernelFailed as error:
                     raise_public_error(error, name)
                 except FastPathDeclined:
@@ -88,7 +90,9 @@ def _eager_arguments(chain: Chain, op: RegisteredOp) -> Callable[..., list[Any] 
         values = [context, op_name, name, *inputs]
         try:
             if None not in branch:
-                branch[None] = _conversions(chain, chain.check(inputs, attrs, None), inputs)
+                branch[None] = _conversions(
+                    chain, chain.check(inputs, attrs, None), inputs
+                )
             if branch[None] is None:
                 return None
             for index, convert in branch[None]:

@@ -5,7 +5,6 @@
 from __future__ import annotations
 
 import collections
-import functools
 import inspect
 import operator
 from collections.abc import Callable, Mapping, Sequence
@@ -21,7 +20,12 @@ from tensorflow.python import pywrap_tfe
 from tensorflow.python.autograph.core import config, config_lib
 from tensorflow.python.client import pywrap_tf_session
 from tensorflow.python.eager import context, core, execute
-from tensorflow.python.framework import op_callbacks, op_def_registry, ops, tensor_conversion_registry
+from tensorflow.python.framework import (
+    op_callbacks,
+    op_def_registry,
+    ops,
+    tensor_conversion_registry,
+)
 from tensorflow.python.ops import resource_variable_ops
 from tensorflow.python.util import dispatch
 

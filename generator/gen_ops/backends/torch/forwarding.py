@@ -20,7 +20,7 @@ Call = Callable[..., Any]
 
 
 def forwarder(spec: OpSpec, op: Callable[..., Any], passing: Passing) -> Call:
-    positional, keywords, enums = passing
+    positional, keywords, enums = passing.positional, passing.keywords, passing.enums
     count = len(positional)
     is_in_order = positional == tuple(range(count))
 
@@ -52,7 +52,7 @@ def _packing(call: Call, result: Any, count: int, tuples: list[int]) -> Call:
         if count == 1:
             return tuple(outputs) if type(outputs) is list else outputs
         if type(outputs) is not tuple:
-            if not isinstance(outputs, torch.fx.Proxy):
+            if not issubclass(type(outputs), torch.fx.Proxy):
                 return outputs  # from a `__torch_function__`, which may return anything
             outputs = [outputs[at] for at in range(count)]
         if tuples:

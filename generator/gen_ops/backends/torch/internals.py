@@ -5,11 +5,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import torch
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
+if TYPE_CHECKING:
+    _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def registered_names() -> list[str]:
@@ -64,5 +65,4 @@ def constant_result(function: _Function) -> _Function:
 
 def untraced(function: _Function) -> _Function:
     """`torch.compiler.disable`, which would import Dynamo at once too."""
-    disabled: _Function = torch._disable_dynamo(function)
-    return disabled
+    return cast("_Function", torch._disable_dynamo(function))

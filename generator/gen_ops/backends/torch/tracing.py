@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import astuple
 from typing import TYPE_CHECKING, Any
 
 import torch
@@ -43,7 +44,7 @@ def direct(spec: OpSpec[Result]) -> Callable[..., Result] | None:
 def _look_up(spec: OpSpec) -> tuple[Any, ...] | None:
     if not backend.supports(spec) or spec.takes_output_count:
         return None
-    return *passing_of(spec), not says_only_what_pytorch_checks(spec)
+    return *astuple(passing_of(spec)), not says_only_what_pytorch_checks(spec)
 
 
 @internals.untraced
@@ -76,12 +77,16 @@ def _inputs_pass(spec: OpSpec, inputs: Any) -> bool:
     for arg, entry in zip(spec.inputs, inputs):
         tensors = (entry or ()) if arg.is_list else (entry,)
         count = len(tensors)
-        if arg.is_mixed or (arg.count and inferred.setdefault(arg.count, count) != count):
+        if arg.is_mixed or (
+            arg.count and inferred.setdefault(arg.count, count) != count
+        ):
             return False
         for tensor in tensors if arg.type != ANY else ():
             if isinstance(tensor, torch.Tensor):
                 fixed = tensor.dtype if arg.type in spec.type_attrs else arg.type
-                dtype = inferred.setdefault(arg.type, enums.from_name(enums.DTYPE, fixed))
+                dtype = inferred.setdefault(
+                    arg.type, enums.from_name(enums.DTYPE, fixed)
+                )
                 if tensor.dtype != dtype:
                     return False
             elif tensor is not None and type(tensor) not in arg.scalars:

@@ -11,7 +11,6 @@ from ..importing import is_library
 from ..probing import run_probe
 
 
-
 def read_libraries(
     sources: Sequence[Path], request: ImportRequest
 ) -> dict[Path, bytes]:

@@ -8,8 +8,6 @@ from typing import Any
 
 from ...backends.tensorflow.attrs import from_proto
 from ...backends.tensorflow.dtypes import dtype_named
-from ...definitions.check import check
-from ...diagnostics import Problems
 from ...model import (
     KINDS,
     Arg,
@@ -17,7 +15,6 @@ from ...model import (
     AttrType,
     DType,
     FromAttr,
-    Library,
     ListOf,
     Op,
     TensorValue,

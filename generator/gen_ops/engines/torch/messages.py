@@ -11,6 +11,7 @@ from ..probing import run_probe
 
 SCHEMAS_INSTEAD = "To import its ops without loading it, give a text file with one schema on each line"
 
+
 class ProbeRequest(NamedTuple):
     sources: tuple[Path, ...]
     modules: tuple[str, ...]

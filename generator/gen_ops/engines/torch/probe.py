@@ -16,8 +16,8 @@ from ...backends.torch.internals import registered_names
 from ...backends.torch.libraries import load_library
 from ...diagnostics import Place, Problems, display, failure, hint
 from ..importing import Unsupported, is_library
-from ..stand_ins import StandIn
 from ..probing import Loading
+from ..stand_ins import StandIn
 from .messages import SCHEMAS_INSTEAD, ProbeReply, ProbeRequest
 from .schema_files import read_schemas
 from .schemas import convert
@@ -98,7 +98,9 @@ def _written(request: ProbeRequest) -> dict[str, tuple[Any, Place]]:
     return found
 
 
-def _chosen(request: ProbeRequest, written: dict[str, Any], old: set[str]) -> Iterator[tuple[Any, bool]]:
+def _chosen(
+    request: ProbeRequest, written: dict[str, Any], old: set[str]
+) -> Iterator[tuple[Any, bool]]:
     """Each schema, and whether its op draws random numbers."""
     names = set(registered_names())
     known = sorted({*map(_namespace, (*names, *written))})

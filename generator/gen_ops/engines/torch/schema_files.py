@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-
 from ...backends.torch.internals import parse_schema
 from ...definitions.files import read_source
 from ...diagnostics import Place, Problems, text_of

@@ -81,7 +81,9 @@ def _convert(schema: Any, is_random: bool) -> Fields:
         for at, argument in enumerate(schema.arguments)
         if not argument.has_default_value() and not argument.kwarg_only
     ]
-    for at, (word, argument) in enumerate(zip(argument_names(schema), schema.arguments)):
+    for at, (word, argument) in enumerate(
+        zip(argument_names(schema), schema.arguments)
+    ):
         if tensors := _tensors(argument):
             inputs.append({"name": word, **_input(argument, tensors, takes_numbers)})
         else:

@@ -28,7 +28,8 @@ def _runs(lines: list[str]) -> Iterator[tuple[bool, list[str]]]:
     is_fenced = False
     for line in lines:
         is_fence = bool(_FENCE.match(line))
-        is_fenced ^= is_fence
+        if is_fence:
+            is_fenced = not is_fenced
         if run and not is_fence and _continues(run[0], line):
             run.append(line)
             continue
@@ -74,7 +75,7 @@ def _commented(lines: Iterable[str], indent: int) -> str:
     def commented(line: str) -> str:
         # A backslash, or its trigraph, would join the next line to the comment.
         joins = line.endswith(("\\", "??/"))
-        return f"{' ' * indent}// {line}{' //' * joins}".rstrip()
+        return f"{' ' * indent}// {line}{' //' if joins else ''}".rstrip()
 
     return "\n".join(commented(line.rstrip()) for line in lines)
 

@@ -71,7 +71,10 @@ def _first_bracket(code: str) -> tuple[str, list[str]] | None:
         text = token[0]
         if not cuts and text not in ("(", "{"):
             continue
-        depth += (text in ("(", "{", "<")) - (text in (")", "}", ">"))
+        if text in ("(", "{", "<"):
+            depth += 1
+        elif text in (")", "}", ">"):
+            depth -= 1
         if not cuts or (depth == 1 and text in (", ", " && ")):
             cuts.append(token.end())
         if not depth:

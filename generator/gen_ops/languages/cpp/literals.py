@@ -8,26 +8,12 @@ import struct
 from collections.abc import Iterable
 from typing import Any
 
-from ...model import Attr, TensorValue, escape_invisible
-from ...runtime.specs.dtypes import FAMILY
-from .types import DTYPES, TF
+from ...model import escape_invisible
 
 _ESCAPES = {'"': r"\"", "\\": r"\\", "\n": r"\n", "\t": r"\t", "\r": r"\r", "?": r"\?"}
 # A `?` after another could start a trigraph.
 _SPECIAL = r'["\\\n\t\r]|(?<=\?)\?'
 _FLOAT_DIGITS = 9
-# The type in which a tensor's values are written, by its dtype or else its family.
-_WRITTEN_AS = {
-    "float32": "float",
-    "int64": "int64_t",
-    "uint32": "uint64_t",
-    "uint64": "uint64_t",
-    "bool": "bool",
-    "complex": "std::complex<double>",
-    "float": "double",
-    "int": "int",
-    "string": f"{TF}tstring",
-}
 
 
 def _escaped(text: str, pattern: str) -> str:
@@ -50,7 +36,7 @@ def message(text: str) -> str:
 def _integer(value: int) -> str:
     if value == -(2**63):  # whose digits alone are too large
         return "std::numeric_limits<int64_t>::min()"
-    return f"{value}{'u' * (value >= 2**63)}"
+    return f"{value}u" if value >= 2**63 else str(value)
 
 
 def _as_float32(value: float) -> bytes | None:
@@ -76,53 +62,19 @@ def _real(value: float, cpp_type: str) -> str:
     if math.isnan(value):
         return f"std::numeric_limits<{cpp_type}>::quiet_NaN()"
     if math.isinf(value):
-        return f"{'-' * (value < 0)}std::numeric_limits<{cpp_type}>::infinity()"
+        return f"{'-' if value < 0 else ''}std::numeric_limits<{cpp_type}>::infinity()"
     return f"{_shortest_float32(value)!r}f" if cpp_type == "float" else repr(value)
 
 
-def _braced(items: Iterable[str]) -> str:
+def braced(items: Iterable[str]) -> str:
     return f"{{{', '.join(items)}}}"
 
 
-def _shape(sizes: tuple[int | None, ...] | None) -> str:
-    listed = _braced(str(-1 if size is None else size) for size in sizes or ())
-    if not sizes:  # bare braces would mean an unknown rank, not a scalar
-        listed = "" if sizes is None else "absl::Span<const int64_t>()"
-    return f"{TF}PartialTensorShape({listed})"
-
-
-def _element(value: Any, cpp_type: str) -> str:
+def scalar(value: Any, cpp_type: str) -> str:
     if isinstance(value, complex):
-        return _braced(_real(part, "double") for part in (value.real, value.imag))
+        return braced(_real(part, "double") for part in (value.real, value.imag))
     if isinstance(value, float):
         return _real(value, cpp_type)
     if isinstance(value, bool):
         return str(value).lower()
     return _integer(value) if isinstance(value, int) else string(value, cpp_type)
-
-
-def _tensor(tensor: TensorValue) -> str:
-    written_as = _WRITTEN_AS.get(tensor.dtype) or _WRITTEN_AS[FAMILY[tensor.dtype]]
-    shape = _braced(map(str, tensor.shape))
-    values = _braced(_element(value, written_as) for value in tensor.values)
-    dtype = TF + DTYPES[tensor.dtype]
-    return f"gen_ops::MakeTensor<{dtype}, {written_as}>({shape}, {values})"
-
-
-def item(attr: Attr, value: Any) -> str:
-    """The attr's value, or one item of its list."""
-    if attr.kind == "type":
-        return TF + DTYPES[value]
-    if attr.kind == "shape":
-        return _shape(value)
-    if attr.kind == "tensor":
-        return _tensor(value)
-    if attr.kind == "string":
-        return string(value, f"{TF}tstring" if attr.is_list else "std::string")
-    return _element(value, "float")
-
-
-def default(attr: Attr) -> str:
-    if attr.is_list:
-        return _braced(item(attr, value) for value in attr.default)
-    return item(attr, attr.default)

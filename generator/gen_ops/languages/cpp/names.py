@@ -4,15 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Container, Sequence
 
-from ...diagnostics import Problems
 from ...model.names import as_word
-from ..language import Job
-from .reserved import GLOBALS, is_reserved
+from .reserved import is_reserved
 
 ATTRS = "Attrs"
-# The code names these without a leading `::`, so no namespace of ours may hide them.
-_UNQUALIFIED_NAMESPACES = ("absl", "std")
-_LIBRARY_NAMESPACES = ("Eigen", "google", "tensorflow", "tsl", "xla")
 
 
 def free(name: str, taken: Container[str] = ()) -> str:
@@ -55,29 +50,9 @@ def class_name(text: str, overload: str = "") -> str:
     """A name that has its capital keeps its form, as in TensorFlow: `Lab_Span`."""
     word = as_word(text)
     name = word if word[0].isupper() and _starts_well(word) else setter(word, "Op")
-    name = as_word(name + _camel_case(overload)) + "_" * word.startswith("_")
-    return free(name, (ATTRS,))
+    name = as_word(name + _camel_case(overload))
+    return free(f"{name}_" if word.startswith("_") else name, (ATTRS,))
 
 
 def module_name(dotted: str) -> str:
     return ".".join(map(as_word, dotted.split(".")))
-
-
-def _namespace_part(text: str, is_outermost: bool) -> str:
-    taken = {*_UNQUALIFIED_NAMESPACES, *(GLOBALS if is_outermost else ())}
-    return free(variable(text, "ops"), taken)
-
-
-def namespace_of(job: Job, problems: Problems) -> str:
-    """The folder's name is made to fit. One that the user wrote is never changed."""
-    given: str | None = job.options.get("namespace")
-    if given is None:
-        return free(_namespace_part(job.folder_name, True), _LIBRARY_NAMESPACES)
-    parts = given.removeprefix("::").replace(".", "::").split("::")
-    usable = "::".join(_namespace_part(p, not i) for i, p in enumerate(parts))
-    if usable != given.removeprefix("::"):
-        problems.error(
-            job.places.get("namespace"),
-            f"C++ cannot have the namespace {given!r}; use one such as {usable!r}",
-        )
-    return usable

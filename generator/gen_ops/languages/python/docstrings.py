@@ -5,14 +5,28 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from ...model import INVISIBLE, escape_invisible
 from .. import prose
-from .descriptions import Description, Item
 from .layout import INDENT
 
 _LEADING_SPACE = re.compile(r"^[ \t]+", re.MULTILINE)
 _QUOTES = '"""'
+
+
+class Item(NamedTuple):
+    name: str
+    text: str
+
+
+class Description(NamedTuple):
+    """What a function's docstring says, in Markdown."""
+
+    summary: str
+    body: str
+    parameters: list[Item]
+    outputs: list[Item]
 
 
 def _wrap(text: str, width: int, first_width: int) -> list[str]:

@@ -30,7 +30,7 @@ def _float(value: float, spell: Spell) -> str:
     if math.isnan(value):
         return spell("nan")
     if math.isinf(value):
-        return "-" * (value < 0) + spell("inf")
+        return f"-{spell('inf')}" if value < 0 else spell("inf")
     return repr(value).replace("e+", "e")
 
 

@@ -15,6 +15,36 @@ RESERVED = frozenset(_KEYWORDS.split())
 """Frozen here, so that output does not depend on the Python that runs gen-ops."""
 
 
+_ARITHMETIC = "add sub mul matmul truediv floordiv mod pow lshift rshift and xor or"
+
+
+def _dunders(words: str, prefix: str = "") -> frozenset[str]:
+    return frozenset(f"__{prefix}{word}__" for word in words.split())
+
+
+REFLECTED = _dunders(f"{_ARITHMETIC} divmod", "r")
+BINARY = _dunders(f"{_ARITHMETIC} divmod lt le eq ne gt ge") | _dunders(
+    _ARITHMETIC, "i"
+)
+UNARY = _dunders(
+    "neg pos abs invert bool int float complex index len trunc floor ceil iter reversed"
+)
+OPERATORS = (
+    REFLECTED | BINARY | UNARY | _dunders("getitem setitem delitem contains call round")
+)
+CLASS_MACHINERY = _dunders(
+    "init new del class slots dict doc module weakref hash getattr getattribute setattr "
+    "delattr init_subclass class_getitem annotations qualname name"
+)
+"""These make a class what it is."""
+_SPECIAL_NAMES = (
+    OPERATORS
+    | CLASS_MACHINERY
+    | _dunders("all annotate builtins cached dir file loader package path spec wrapped")
+    | _dunders("conditional_annotations lazy_modules repr str test version")
+)
+
+
 def identifier(text: str, prefix: str = "arg_") -> str:
     """`prefix` goes before a name that cannot start as it does."""
     if not (text.isascii() and text.isidentifier()):
@@ -24,26 +54,25 @@ def identifier(text: str, prefix: str = "arg_") -> str:
     return f"{text}_" if text in RESERVED else text
 
 
-def global_name(text: str) -> str:
-    """An identifier for a function or module, clear of the names Python gives meaning to."""
-    name = identifier(text, "op_")
-    is_special = name[:2] == name[-2:] == "__" and name[-3:] != "___"
-    return f"{name}_" if is_special else name
+def is_dunder(name: str) -> bool:
+    return name[:2] == name[-2:] == "__" and name[-3:] != "___"
 
 
 def function_name(endpoint: str, hidden: bool) -> str:
     name = identifier(snake_case(endpoint), "op_")
-    return global_name(f"_{name}" if hidden else name)
+    name = f"_{name}" if hidden else name
+    return f"{name}_" if name in _SPECIAL_NAMES else name
 
 
 def module_name(dotted: str) -> str:
-    return ".".join(map(global_name, dotted.split(".")))
+    parts = (identifier(part, "op_") for part in dotted.split("."))
+    return ".".join(f"{p}_" if is_dunder(p) else p for p in parts)
 
 
 def result_name(endpoint: str, hidden: bool) -> str:
     words = identifier(endpoint, "Op").split("_")
     name = "".join(word[:1].upper() + word[1:] for word in words)
-    return identifier(f"{'_' * hidden}{name}Result", "Op")
+    return identifier(f"_{name}Result" if hidden else f"{name}Result", "Op")
 
 
 def parameter_names(wanted: Sequence[str]) -> list[str]:

@@ -1,17 +1,12 @@
-"""The views of a function's or method's parameters."""
+"""Lays out the parameters of a function, for a template that gives each a line."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...model import NO_DEFAULT, Attr, Op, Passing
-from . import hints
+from ...model import Passing
 from .layout import INDENT, Brackets, Code, laid_out_between, lay_out
-from .literals import literal
-from .scope import Scope
-from .signatures import Parameter
-from .style import Style
 
 _OR_NONE = " | None"
 
@@ -28,29 +23,23 @@ class ParameterView(NamedTuple):
 
 
 def parameter_views(
-    op: Op,
-    parameters: Sequence[Parameter],
-    constants: Mapping[str, str],
-    scope: Scope,
-    style: Style,
+    parameters: Sequence[tuple[str, Passing, Code, Code | None]],
+    width: int,
     indent: str = INDENT,
 ) -> tuple[ParameterView, ...]:
-    """`constants` name the defaults that are defined apart, by attr."""
-    ways = [Passing.EITHER, *(p.passing for p in parameters), Passing.EITHER]
+    """Each parameter is its name, how it is passed, its annotation and its default."""
+    ways = [Passing.EITHER, *(p[1] for p in parameters), Passing.EITHER]
     views = []
-    for parameter, before, after in zip(parameters, ways, ways[2:]):
-        name, passing = parameter.name, parameter.passing
-        hint = hints.of_parameter(op, parameter, scope, style.engine)
-        default = default_of(parameter, constants, scope)
-        head = f"{'*' * (passing is Passing.STARRED)}{name}: "
+    for (name, passing, hint, default), before, after in zip(
+        parameters, ways, ways[2:]
+    ):
+        head = f"{passing.declared(name)}: "
         # Of an annotation and a default, black breaks the last that has brackets.
         if isinstance(default, Brackets):
-            default = laid_out_between(
-                f"{head}{hint} = ", default, "", style.width, indent
-            )
+            default = laid_out_between(f"{head}{hint} = ", default, "", width, indent)
         else:
             rest = "" if default is None else f" = {default}"
-            hint = _annotation(head, hint, rest, style.width, indent)
+            hint = _annotation(head, hint, rest, width, indent)
         views.append(
             ParameterView(
                 name,
@@ -75,13 +64,3 @@ def _annotation(head: str, hint: Code, rest: str, width: int, indent: str) -> st
         return hint
     choices = Brackets(hint.head, hint.items, hint.tail.removesuffix(_OR_NONE))
     return f"(\n{lay_out(choices, width, inner)}\n{inner}| None\n{indent})"
-
-
-def default_of(
-    parameter: Parameter, constants: Mapping[str, str], scope: Scope
-) -> Code | None:
-    if parameter.default is NO_DEFAULT:
-        return None
-    member = parameter.member
-    constant = constants.get(member.name) if isinstance(member, Attr) else None
-    return constant or literal(parameter.default, scope.spell)

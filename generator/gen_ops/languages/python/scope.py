@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterable
-from typing import Any
+from collections.abc import Iterable
 
 from ...model.names import claim
-from .api import ENGINE_MODULE
+from .imports import Import, from_imports
 from .layout import INDENT, Brackets, lay_out
+from .literals import string
 
 _BUILTINS = frozenset(
-    ("bool", "bytes", "complex", "float", "int", "list", "object", "str")
+    ("bool", "bytes", "complex", "float", "int", "list", "object", "str", "tuple")
 )
 _STANDARD = {
     "annotations": "__future__",
@@ -26,17 +26,18 @@ _STANDARD = {
 }
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
-Import = tuple[str, str, str]
-"""A module, a name in it, and what it is called here."""
-
 
 class Scope:
     """`shadows` hide a name from annotations; `parameters` hide it from bodies only."""
 
     def __init__(
-        self, depth: int, shadows: Iterable[str], parameters: Iterable[str]
+        self,
+        shadows: Iterable[str] = (),
+        parameters: Iterable[str] = (),
+        home: str = "",
     ) -> None:
-        self._root = "." * depth
+        """`home` is the module that has every name that Python and its library lack."""
+        self._home = home
         self._shadows = frozenset(shadows)
         self._taken = {*self._shadows, *parameters}
         self._spellings: dict[str, str] = {}
@@ -66,15 +67,16 @@ class Scope:
         return self._spellings[key]
 
     def module_named(self, module: str) -> str:
-        """Imports a whole module of the package, which works even if it imports this one."""
+        """Imports a whole module beside `home`, which works even if it imports this one."""
         if f".{module}" not in self._spellings:
             parent, _, name = module.rpartition(".")
             local = self._spellings[f".{module}"] = self.claim(f"_{name.lstrip('_')}")
-            self._imports.append((self._root + parent, name, local))
+            root = self._home[: self._home.rindex(".") + 1]
+            self._imports.append((root + parent, name, local))
         return self._spellings[f".{module}"]
 
     def class_named(self, path: str) -> str:
-        """How to say a class that must not be imported when the code runs."""
+        """How to say a class whose module is imported only if annotations are evaluated."""
         words = path.split(".")
         self.names_classes = True
         if len(words) == 1 or (len(words) == 2 and words[0] == "builtins"):
@@ -86,6 +88,7 @@ class Scope:
         module, top = ".".join(words[:end]), words[0]
         if module not in self._typing_only:
             self.spell("TYPE_CHECKING")
+            self.spell("_LazyModule")
             is_free = (
                 top not in self._shadows
                 and top not in self._claimed
@@ -119,9 +122,7 @@ class Scope:
     def _choose(self, name: str) -> str:
         if name not in _BUILTINS:
             local = self.claim(name)
-            self._imports.append(
-                (_STANDARD.get(name, self._root + ENGINE_MODULE), name, local)
-            )
+            self._imports.append((_STANDARD.get(name, self._home), name, local))
             return local
         return self._builtin(name)
 
@@ -139,16 +140,34 @@ class Scope:
         if self._builtins:
             standard.insert(0, f"import {_aliased('builtins', self._builtins)}")
         sections = from_imports(future, width), standard, from_imports(local, width)
-        return ["\n".join(lines) for lines in (*sections, self._for_typing()) if lines]
+        return [
+            "\n".join(lines) for lines in (*sections, self._for_typing(width)) if lines
+        ]
 
-    def _for_typing(self) -> list[str]:
+    def _for_typing(self, width: int) -> list[str]:
         lines = [
             f"import {_aliased(*pair)}" for pair in sorted(self._typing_only.items())
         ]
         if len(lines) > 1:  # whose right order depends on which are the project's own
             lines = ["# isort: off", *lines, "", "# isort: on"]
-        head = [f"if {self.spell('TYPE_CHECKING')}:"] if lines else []
-        return head + [line and INDENT + line for line in lines]
+        if not lines:
+            return []
+        # `import a.b` binds `a`, and `import a.b as c` binds `a.b` itself.
+        lazy: dict[str, list[str]] = {}
+        for module, local in sorted(self._typing_only.items()):
+            name = local.partition(".")[0]
+            lazy.setdefault(name, [name if local == module else module]).append(module)
+        call = f"{self.spell('_LazyModule')}("
+        stand_ins = (
+            Brackets(f"{name} = {call}", list(map(string, dict.fromkeys(modules))), ")")
+            for name, modules in lazy.items()
+        )
+        return [
+            f"if {self.spell('TYPE_CHECKING')}:",
+            *(line and INDENT + line for line in lines),
+            "else:",
+            *(lay_out(statement, width, INDENT) for statement in stand_ins),
+        ]
 
 
 def backend_names(annotations: Iterable[str]) -> set[str]:
@@ -159,60 +178,3 @@ def backend_names(annotations: Iterable[str]) -> set[str]:
 
 def _aliased(name: str, local: str) -> str:
     return name if name == local else f"{name} as {local}"
-
-
-def _natural(text: str) -> list[Any]:
-    """Orders `a2` before `a10`, and digits among other characters as ASCII does."""
-    return [
-        (
-            ("0", 0 if run[0] == "0" else len(run), run)
-            if run[0] in "0123456789"
-            else (run, 0, "")
-        )
-        for run in re.findall(r"[0-9]+|.", text)
-    ]
-
-
-def _rank(name: str) -> int:
-    return 0 if len(name) > 1 and name.isupper() else 1 if name[0].isupper() else 2
-
-
-def export_order(name: str) -> tuple[Any, ...]:
-    """The order that linters expect of `__all__`."""
-    return _rank(name), _natural(name)
-
-
-def _member_order(name: str) -> tuple[Any, ...]:
-    return _rank(name), _natural(name.lower()), _natural(name)
-
-
-def from_imports(
-    imports: Iterable[Import],
-    width: int,
-    indent: str = "",
-    passed_on: Container[str] = (),
-) -> list[str]:
-    """`from` statements, grouped and ordered as isort would.
-
-    Names that are `passed_on` get an `as`, which exports them to type checkers.
-    """
-    statements: dict[tuple[str, str], list[str]] = {}
-    for module, name, local in sorted(
-        imports, key=lambda i: (_member_order(i[1]), i[2])
-    ):
-        is_plain = name == local and name not in passed_on
-        statement = statements.setdefault((module, "" if is_plain else local), [])
-        statement.append(name if is_plain else f"{name} as {local}")
-
-    def module_order(key: tuple[str, str]) -> tuple[Any, ...]:
-        name = key[0].lstrip(".")
-        return len(name) - len(key[0]), _natural(name.lower()), _natural(name)
-
-    lines = []
-    for key in sorted(statements, key=module_order):
-        head, members = f"from {key[0]} import ", statements[key]
-        line = f"{indent}{head}{', '.join(members)}"
-        if len(line) > width:  # no width: the brackets exist only to be split
-            line = lay_out(Brackets(head + "(", members, ")"), 0, indent)
-        lines.append(line)
-    return lines

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..protocol import context
 from ..protocol.backend import Backend
@@ -14,7 +14,8 @@ from ..protocol.node import Node
 from ..protocol.results import unpack
 from ..specs.ops import OpSpec, Package, spec_of
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
+if TYPE_CHECKING:
+    _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 expanding: ContextVar[tuple[Node, ...]] = ContextVar("gen_ops.expanding", default=())
 """The calls whose decompositions are running, outermost first."""

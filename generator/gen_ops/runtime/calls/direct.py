@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any
 
 from ..checking.attrs import attr_check
 from ..checking.binding import binder_for
 from ..checking.conversion import convert_input
 from ..protocol.backend import Backend, Chain
-from ..protocol.context import Frame, innermost
+from ..protocol.context import innermost
 from ..protocol.loading import load_failures
 from ..protocol.lookup import loaded_package_backend, package_backend
 from ..protocol.node import Node

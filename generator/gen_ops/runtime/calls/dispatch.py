@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from ..checking.binding import binder_for
 from ..protocol import context
 from ..protocol.backend import Backend
-from ..protocol.lookup import loaded_package_backend, package_backend
 from ..protocol.loading import load_failures, require_loaded
+from ..protocol.lookup import loaded_package_backend, package_backend
 from ..protocol.node import Node
 from ..protocol.results import pack, unpack
 from ..specs.ops import OpSpec
@@ -74,7 +74,11 @@ def perform(node: Node, backend: Backend) -> list[Any]:
     spec = node.spec
     decomposition = registered(spec)
     failures = []
-    if spec.package and spec.package.needs_loading and backend is loaded_package_backend(spec):
+    if (
+        spec.package
+        and spec.package.needs_loading
+        and backend is loaded_package_backend(spec)
+    ):
         failures = load_failures(spec.package, backend)
     if decomposition and (
         failures or decomposition.is_requested() or not backend.supports(spec)

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable
 
+from ..checking.python_values import suggested_dtype
 from ..protocol.context import active_backend
 from ..protocol.lookup import loaded_package_backend
-from ..checking.python_values import suggested_dtype
 from ..specs.dtypes import ANY
 from ..specs.ops import spec_of
 from .dispatch import engine_of

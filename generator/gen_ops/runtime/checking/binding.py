@@ -125,7 +125,9 @@ class Binder:
         return tuple(dtypes)
 
     def _kind_of_number(self, value: Any, backend: Backend) -> object:
-        if type(value) not in (int, float) or backends_with_preferences(self.spec, backend):
+        if type(value) not in (int, float) or backends_with_preferences(
+            self.spec, backend
+        ):
             return None
         return guess(value)
 

@@ -170,7 +170,14 @@ class Inference:
         preferences = (
             e.preferred_dtype(self.spec, arg, self.of_inputs, attrs) for e in engines
         )
-        return next((preferred for preferred in preferences if preferred and fits(value, preferred)), None)
+        return next(
+            (
+                preferred
+                for preferred in preferences
+                if preferred and fits(value, preferred)
+            ),
+            None,
+        )
 
     def _convert(self, arg: ArgSpec, value: Any, dtype: str) -> Any:
         return convert_input(self.spec, arg, value, dtype, self.backend)

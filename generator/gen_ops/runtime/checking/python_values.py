@@ -6,7 +6,8 @@ import functools
 import math
 from collections import deque
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from ..specs.dtypes import ANY, FAMILY, can_hold, dtype_name
 from ..specs.limits import number_fits
@@ -16,7 +17,8 @@ _LIST_TYPES = (list, tuple, range, deque)
 _WIDENING = (ANY, "bool", "int32", "int64", "float32", "float64", "complex128")
 
 
-class Guess(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False)
+class Guess:
     """The dtype that a value suggests. An array's is firm; a Python number's is not."""
 
     firm: bool
@@ -29,12 +31,17 @@ _UNKNOWN, _BOOL, _INT32, _INT64, _FLOAT32, _FLOAT64, _COMPLEX = (
 _STRING = Guess(False, "string")
 
 
+@functools.cache  # guesses compare by identity, which is quick
+def _firm(dtype: str) -> Guess:
+    return Guess(True, dtype)
+
+
 def guess(value: Any) -> Guess:
     """Looks through nested lists. An empty list or an unknown object suggests `any`."""
     kind = type(value)
     if kind is not int and kind is not float and hasattr(value, "dtype"):
         name = dtype_name(value.dtype)
-        return Guess(name is not None, name or ANY)
+        return _firm(name) if name else _UNKNOWN
     if isinstance(value, int):
         return (
             _BOOL if kind is bool else _INT32 if -(2**31) <= value < 2**31 else _INT64
@@ -86,7 +93,9 @@ def choose(suggested: Guess, attr: AttrSpec, preference: str | None = None) -> s
     if suggested.firm:
         return suggested.dtype
     source = suggested.dtype
-    preferred = [dtype for dtype in (preference, attr.default) if isinstance(dtype, str)]
+    preferred = [
+        dtype for dtype in (preference, attr.default) if isinstance(dtype, str)
+    ]
     # The values are too large for a narrower dtype of their own family.
     if source in ("int64", "float64"):
         preferred = [

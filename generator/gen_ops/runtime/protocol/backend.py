@@ -6,7 +6,7 @@ import abc
 import copy
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from ..specs.dtypes import dtype_name
 from ..specs.ops import ArgSpec, AttrSpec, OpSpec
@@ -31,7 +31,8 @@ def with_python_types(attr: AttrSpec, value: Any, dtypes: Mapping[type, str]) ->
     return dtypes.get(value, value) if isinstance(value, type) else value
 
 
-class Chain(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Chain:
     """The steps of an ordinary call of one op, which a direct call may reuse.
 
     A call gives a tuple of inputs, a tuple of values for `attrs`, and the node's name or

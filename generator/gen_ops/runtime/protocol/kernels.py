@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..specs.ops import AttrSpec, OpSpec, spec_of
 from .backend import Backend
 from .node import Node
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
+if TYPE_CHECKING:
+    _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-class _Kernel(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Kernel:
     function: Callable[..., Any]
     spec: OpSpec | None
     """The op of the wrapper that it was registered for, if any."""

@@ -73,8 +73,10 @@ def require_loaded(spec: OpSpec, backend: Backend) -> None:
 
 def load(package: Package) -> None:
     """Called when a package is imported. What fails is tried again on the first call."""
+    if package.backend is None:  # whichever engine runs its ops will load them
+        return
     try:
-        backend = find_backend(package.backend or "")
+        backend = find_backend(package.backend)
     except AttributeError:  # its module is importing the package, and is not done yet
         return
     load_failures(package, backend)

@@ -7,7 +7,7 @@ import functools
 import importlib
 import sys
 from collections.abc import Iterator
-from typing import TypeVar, overload
+from typing import TYPE_CHECKING, TypeVar, overload
 
 from ..specs.ops import OpSpec, Package
 from . import context
@@ -18,7 +18,8 @@ ENGINE_GROUP = "gen_ops.engines"
 ROOT = __name__.rpartition(".runtime.")[0]
 """`gen_ops`, or the name of a standalone package's copy."""
 
-_Chosen = TypeVar("_Chosen", bound=Backend)
+if TYPE_CHECKING:
+    _Chosen = TypeVar("_Chosen", bound=Backend)
 
 
 @functools.cache

@@ -5,7 +5,8 @@ from __future__ import annotations
 import contextlib
 import copy
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple, NoReturn
+from dataclasses import dataclass
+from typing import Any, NoReturn
 
 from ..calls.dispatch import behind_forwarders
 from ..checking.conversion import convert_feed, loses_writes
@@ -70,7 +71,8 @@ class Value:
         return f"<Value {self.name!r}: {self.dtype}>"
 
 
-class _Scope(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Scope:
     prefix: str = ""
     device: str | None = None
     after: tuple[Node, ...] = ()
@@ -192,9 +194,9 @@ class Graph(Recording, Backend):
                 )
         dtypes = node.output_dtypes()
         node.attrs, node._given = frozen_attrs(node), node.inputs
-        prefix, device, node.control_inputs = self._scope
-        node.device = node.device or device
-        node.name = self._names.claim(prefix + (node.name or node.op))
+        scope = self._scope
+        node.control_inputs, node.device = scope.after, node.device or scope.device
+        node.name = self._names.claim(scope.prefix + (node.name or node.op))
         names = iter(output_names(node, len(list(flatten(node.spec.outputs, dtypes)))))
         node.outputs = tuple(
             map_leaves(

@@ -15,7 +15,6 @@ from ..protocol.context import Redirect
 from ..protocol.lookup import package_backend
 from ..protocol.node import Node, flatten, map_tensors
 
-
 _UNKNOWN_RANK = types.SimpleNamespace(rank=None)
 """A shape that no engine takes for the attr's default, as some do None."""
 

@@ -18,11 +18,11 @@ from ..protocol.results import pack, unpack
 from ..specs.dtypes import ANY
 from ..specs.kinds import TensorValue
 from .captures import captured_tensors
-from .writes import WriteWatcher
 from .listing import brief
 from .recording import Recording, frozen_attrs
 from .replay import map_leaves, writes
 from .tape_replay import LITERALS, Origin, TapeReplay
+from .writes import WriteWatcher
 
 
 class Tape(Recording, Forwarder):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from ..checking.conversion import convert_feed
 from ..checking.python_values import guess
@@ -18,7 +19,8 @@ LITERALS = (bool, int, float, complex, str, bytes)
 """Python shares these between unrelated uses, so identity does not follow them."""
 
 
-class Origin(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False)
+class Origin:
     """Where a recorded value came from, if it is not the caller's own object."""
 
     value: Any

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,7 +38,9 @@ class WriteWatcher:
             tensors += [tensor for tensor, _ in self._uses[node]]
         self._uses[node] += self._look_at(tensors, engine)
 
-    def _look_at(self, tensors: Iterable[Any], engine: Backend) -> list[tuple[Any, int]]:
+    def _look_at(
+        self, tensors: Iterable[Any], engine: Backend
+    ) -> list[tuple[Any, int]]:
         uses = []
         for tensor in tensors:
             version, count = engine.version_of(tensor), self._recorded_writes

@@ -309,7 +309,10 @@ def spec_of(function: Callable[..., object]) -> OpSpec:
             return _by_function[wrapper]
         # Each spec stands in its wrapper's module, and has that wrapper's name.
         for value in list(wrapper.__globals__.values()):
-            if isinstance(value, (OpSpec, Alias)) and value.function == wrapper.__name__:
+            if (
+                isinstance(value, (OpSpec, Alias))
+                and value.function == wrapper.__name__
+            ):
                 spec = value if isinstance(value, OpSpec) else spec_of(value.target())
                 return _by_function.setdefault(wrapper, spec)
     raise TypeError(f"{function!r} is not a function that gen-ops generated")

@@ -1,0 +1,23 @@
+"""What shapes an API besides its ops."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class ApiOptions(NamedTuple):
+    """What shapes an API besides its ops. In annotations, names stand in braces."""
+
+    positional_attrs: bool = False
+    node_names: bool = False
+    flat: bool = False
+    reserved_modules: tuple[str, ...] = ()
+    """Names that the emitter needs for files of its own."""
+    input_annotation: str = "{TensorLike}"
+    output_annotation: str = "{Tensor}"
+    attr_annotations: Mapping[str, str] = {}
+    """By kind, where they differ from the usual ones."""
+    no_output: str = "None"
+    """The annotation of a call that has no output."""
+    none_means_default: bool = False

@@ -1,0 +1,127 @@
+"""An op's parameters: their Python names, order and defaults."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, TypeGuard
+
+from ..diagnostics import Problems
+from ..languages.python import names
+from ..model import NO_DEFAULT, Arg, Attr, Op, Passing
+from ..model.names import claim
+from .options import ApiOptions
+from .plans import CallPlan
+
+_Placed = tuple[Arg | Attr, Passing]
+
+
+class Parameter(NamedTuple):
+    """One parameter of a function."""
+
+    name: str
+    role: str
+    """`input`, `attr`, `output_count` or `node_name`."""
+    member: Arg | Attr | None
+    """The input or attr that it stands for."""
+    default: Any
+    """`NO_DEFAULT` if it has none."""
+    passing: Passing
+
+
+def signature(
+    op: Op, options: ApiOptions, problems: Problems
+) -> tuple[tuple[Parameter, ...], CallPlan]:
+    attrs = op.settable_attrs()
+    members: list[Arg | Attr] = [*op.inputs, *attrs]
+    chosen = names.parameter_names([m.rename_to or m.name for m in members])
+    name_of = {id(member): name for member, name in zip(members, chosen)}
+    laid_out = _as_laid_out(op, len(members))
+    placed = laid_out if laid_out is not None else _by_rule(op, attrs, options)
+    parameters = [
+        Parameter(
+            name_of[id(m)],
+            "attr" if isinstance(m, Attr) else "input",
+            m,
+            default,
+            passing,
+        )
+        for (m, passing), default in zip(placed, _defaults(op, placed, problems))
+    ]
+    by_position = options.positional_attrs and laid_out is None
+    if any(passing is Passing.KEYWORD for _, passing in placed):
+        by_position = False
+    last = Passing.EITHER if by_position else Passing.KEYWORD
+    taken = set(chosen)
+    if op.output_count and any(arg.variadic for arg in op.outputs):
+        name = claim("output_count", taken)
+        parameters.append(Parameter(name, "output_count", None, None, last))
+    if options.node_names:
+        parameters.append(
+            Parameter(claim("name", taken), "node_name", None, None, last)
+        )
+    fields = names.field_names([arg.rename_to or arg.name for arg in op.outputs])
+    return tuple(parameters), CallPlan(
+        op,
+        {arg.name: name_of[id(arg)] for arg in op.inputs},
+        {attr.name: name_of[id(attr)] for attr in attrs},
+        {arg.name: name for arg, name in zip(op.outputs, fields)},
+    )
+
+
+def _as_laid_out(op: Op, count: int) -> list[_Placed] | None:
+    """None too if the layout is wrong, which checking has reported."""
+    layout = op.signature or op.order
+    if layout is None:
+        return None
+    pairs = zip(op.members_in(layout), layout.slots)
+    placed = [(member, slot.passing) for member, slot in pairs if member is not None]
+    return placed if len(placed) == count else None
+
+
+def _by_rule(op: Op, attrs: list[Attr], options: ApiOptions) -> list[_Placed]:
+    """Inputs, then required attrs, then optional ones."""
+    order = {name: index for index, name in enumerate(op.arg_order)}
+    inputs = sorted(op.inputs, key=lambda arg: order.get(arg.name, 0))
+    needed = [attr for attr in attrs if _is_required(attr)]
+    star_is_forced = bool(needed and inputs) and inputs[-1].optional
+    first = Passing.KEYWORD if star_is_forced else Passing.EITHER
+    later = first if options.positional_attrs else Passing.KEYWORD
+    return [
+        *((arg, Passing.EITHER) for arg in inputs),
+        *((attr, first) for attr in needed),
+        *((attr, later) for attr in attrs if not _is_required(attr)),
+    ]
+
+
+def _has_default(member: Arg | Attr) -> TypeGuard[Attr]:
+    return isinstance(member, Attr) and member.has_default
+
+
+def _is_required(member: Arg | Attr) -> bool:
+    return not member.optional and not _has_default(member)
+
+
+def _defaults(op: Op, placed: list[_Placed], problems: Problems) -> list[Any]:
+    """An optional member before a required positional one takes None, but has no default."""
+    required = [
+        i
+        for i, (m, way) in enumerate(placed)
+        if way <= Passing.EITHER and _is_required(m)
+    ]
+    last = required[-1] if required else -1
+    defaults: list[Any] = []
+    for index, (member, passing) in enumerate(placed):
+        if index < last and _has_default(member):
+            key, later = "signature" if op.signature else "order", placed[last][0].name
+            cure = f"put {later!r} first, or after a *"
+            if key == "order":
+                cure += ", in a 'signature'"
+            problems.error(
+                op.place(key),
+                f"in the {key} of {op.name}, {member.name!r} has a default but {later!r} "
+                f"after it has none, which Python refuses; {cure}",
+            )
+        if index < last or passing is Passing.STARRED or _is_required(member):
+            defaults.append(NO_DEFAULT)
+        else:
+            defaults.append(member.default if _has_default(member) else None)
+    return defaults
