@@ -49,8 +49,8 @@ class MixinView(NamedTuple):
     self_type: str
     hash_type: str | None
     """Set if the class defines `==`, which would otherwise cost it its hash."""
-    lacks_ne: bool
-    """Whether Python would make `a != b` of `not (a == b)`, though `==` gives a tensor."""
+    ne_operand_type: str | None
+    """Set if Python would make `a != b` of `not (a == b)`, though `==` gives a tensor."""
     mixes_numbers: bool
     names_classes: bool
     has_operators: bool
@@ -77,6 +77,12 @@ def mixin_view(
     self_type = scope.spell("Any")
     equal = api.methods.get("__eq__")
     hash_type = scope.spell("int") if equal else None
+    lacks_ne = (
+        equal is not None
+        and "__ne__" not in api.methods
+        and not any(output.is_value for output in equal.function.op.outputs)
+    )
+    ne_operand_type = scope.spell("object") if lacks_ne else None
     return MixinView(
         METHODS_CLASS,
         tuple(scope.imports(request.line_length)),
@@ -84,9 +90,7 @@ def mixin_view(
         tuple(views),
         self_type,
         hash_type,
-        equal is not None
-        and "__ne__" not in api.methods
-        and not any(output.is_value for output in equal.function.op.outputs),
+        ne_operand_type,
         scope.mixes_numbers,
         scope.names_classes,
         any(is_special(name) for name in api.methods),

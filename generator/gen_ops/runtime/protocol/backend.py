@@ -6,6 +6,7 @@ import abc
 import copy
 import operator
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..specs.dtypes import dtype_name
