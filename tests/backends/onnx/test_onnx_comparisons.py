@@ -1,4 +1,7 @@
+import operator
 import sys
+from collections import deque
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -21,6 +24,7 @@ X = np.float64([0.1, 5])
         lambda x: x == [0.1, 4],
         lambda x: np.float64([0.1, 4]) != x,
         lambda x: np.float64(5) == x,
+        lambda x: x == deque([0.1, 4]),
         lambda x: (x == 5) == (x != 0.1),
         lambda x: (x == 5) != [True, True],
     ],
@@ -36,32 +40,50 @@ def test_a_comparison_is_an_input_like_any_other(ops, compute):
     assert got.tolist() == [False, True, True]
 
 
-def test_values_work_in_containers_and_add_no_nodes(ops):
-    foreign = Model().input("x", "int8", [])
+def test_values_hash_by_identity_and_differ_from_what_is_no_data():
     with Model() as m, Tape() as tape:
         x, items = m.input("x", "float32", []), m.input("items", "seq(int64)", [])
-        others = [None, "x", 0, object(), np.ones(2), [[1], 2], foreign, items, {}]
-        assert x not in others and [*others, x].index(x) == len(others)
-        assert {x: 1, items: 2}[x] == 1 and x in {x} and [x] == [x] != [items]
-        assert x != items and not (x != x)  # noqa: PLR0124, SIM202
+        assert {x: 1, items: 2}[x] == 1 and x in {x} and x not in {items}
+        assert x in [None, object(), ..., x] and [x] == [x]
+        assert (operator.eq(x, None), operator.ne(x, None)) == (False, True)
     assert not tape.nodes
 
 
 @pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, y: 1 if x == 0 else 2,
+        lambda x, y: 1 if x != x else 2,  # noqa: PLR0124
+        lambda x, y: x == 0 or x > 5,
+        lambda x, y: x != 0 and x > 5,
+        lambda x, y: not np.int64(0) == x,  # noqa: SIM201
+        lambda x, y: x == y == 0,
+        lambda x, y: x in [y, x],
+        lambda x, y: x in (0, 1),
+        lambda x, y: [y, x].index(x),
+    ],
+)
+def test_the_truth_of_a_comparison_is_an_error(function):
+    m = Model()
+    with pytest.raises(TypeError, match="no data yet"):
+        function(m.input("x", "int64", []), m.input("y", "int64", []))
+
+
+@pytest.mark.parametrize("function", [operator.eq, operator.ne])
+@pytest.mark.parametrize(
     ("other", "message"),
     [
         (0.5, "must be int32 data"),
+        ("a", "must be int32 data"),
+        (Fraction(1, 2), "must be int32 data"),
+        ({0, 1}, "must be int32 data"),
         (Model().input("z", "int32", []), "belongs to another model"),
-        (Model().input("z", "int64", []), "must be 'int32'"),
+        (Model().input("z", "int64", []), "never promoted"),
     ],
 )
-def test_a_wrong_comparison_fails_when_it_is_used(ops, other, message):
-    with Model() as m:
-        same = m.input("x", "int32", []) == other
-        with pytest.raises((TypeError, ValueError), match=message):
-            ops.not_(same)
+def test_a_wrong_comparison_fails_at_once(function, other, message):
     with pytest.raises((TypeError, ValueError), match=message):
-        m.build({"y": same})
+        function(Model().input("x", "int32", []), other)
 
 
 def test_it_compares_with_the_data_of_its_time(run):

@@ -56,7 +56,7 @@ def _operand(value: Any, spec: OpSpec, draft: Draft) -> Value:
         # A nameless constant, which a tape brings from the model it was made for.
         is_here = draft.body.sees(value._body)
         return value if is_here else draft.constant(value._constant)
-    return draft.use(value, f"{spec.function}()")
+    return draft.visible(value, f"{spec.function}()")
 
 
 def _follow_conventions(

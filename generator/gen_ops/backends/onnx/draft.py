@@ -11,7 +11,7 @@ import onnx
 
 from ...runtime import OpSpec
 from ...runtime.toolkit import ANY, UniqueNames
-from . import comparisons, literals, places, protos, subgraphs
+from . import literals, places, protos, subgraphs
 from .constants import Constants
 from .facts import Sizes
 from .shapes import Shapes
@@ -33,8 +33,6 @@ class Draft:
         self.body = self.main
         """The graph that new nodes go to."""
         self.prefix = ""
-        self.awaited: tuple[str, Value] | None = None
-        """An op, and a value that the user holds already, which its next node gives."""
         self._constants = Constants()
         self._node_names = UniqueNames()
         self._scope_names = UniqueNames()
@@ -120,11 +118,7 @@ class Draft:
 
     def output(self, dtype: str, step: Step, index: int) -> Value:
         """For the step that will be appended next."""
-        if self.awaited and self.awaited[0] == step.spec.name:
-            value = self.awaited[1]
-            value._position = len(self.steps)
-        else:
-            value = Value(self.body, "", dtype)
+        value = Value(self.body, "", dtype)
         value._is_computed = True
         return self.add(value, f"{step.name}_{index}")
 
@@ -133,17 +127,8 @@ class Draft:
         self.body.steps.append(step)
 
     def shape_of(self, value: Value) -> Sizes | None:
-        if comparisons.is_pending(value):
-            with self.active():
-                comparisons.make(value, self)
         dtype, shape, _ = self.shapes.checked_fact_of(value)
         return None if dtype.startswith(("seq(", "map(", "optional(seq(")) else shape
-
-    def use(self, value: object, context: str) -> Value:
-        if comparisons.is_pending(value):
-            with self.backend:
-                comparisons.make(value, self)
-        return self.visible(value, context)
 
     def visible(self, value: object, context: str) -> Value:
         if not isinstance(value, Value):

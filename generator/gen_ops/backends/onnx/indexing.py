@@ -24,7 +24,6 @@ _Shape: TypeAlias = tuple[Size, ...] | None
 
 # Beyond either end of any axis, with room to add a size.
 _FAR = 2**62
-_WHOLE = slice(None, None, 1)
 
 
 class Indexing:
@@ -199,7 +198,7 @@ def _slice_op(value: Value, slices: dict[int, slice]) -> Value:
             part.step,
         )
         for axis, part in slices.items()
-        if part != _WHOLE
+        if part.start is not None or part.stop is not None or part.step != 1
     ]
     if not rows:
         return value

@@ -16,7 +16,6 @@ from ...runtime.toolkit import ANY, DTypeLike
 from . import (
     calls,
     checking,
-    comparisons,
     inlining,
     lists,
     literals,
@@ -29,7 +28,7 @@ from .attributes import translated
 from .constants import Constant
 from .draft import Draft
 from .export import Export
-from .structure import Comparison, TensorLike, Value
+from .structure import TensorLike, Value
 
 # `Model.node` has parameters of these names, so attrs are given with a `_` after them.
 _TAKEN_NAMES = {f"{name}_": name for name in ("domain", "name", "outputs")}
@@ -153,7 +152,7 @@ class Model(_Onnx):
         """States the type of a value where it cannot be inferred. Returns the value."""
         stated = protos.stated_type(dtype, shape)
         name = protos.dtype_of_type(stated)
-        if self._draft.use(value, "declare()").dtype not in (ANY, name):
+        if self._draft.visible(value, "declare()").dtype not in (ANY, name):
             raise TypeError(f"declare(): {value.name!r} is {value.dtype}, not {name}")
         value.dtype, value._stated = name, stated
         self._draft.shapes.forget(value)
@@ -181,7 +180,7 @@ class Model(_Onnx):
                 'such as {"y": y}'
             )
         for name, value in outputs.items():
-            draft.use(value, f"{context}: output {name!r}")
+            draft.visible(value, f"{context}: output {name!r}")
         export = Export(draft.names_for(outputs, context), draft.shapes.fact_of)
         model = export.model(draft.main, outputs, self._name)
         try:
@@ -198,9 +197,7 @@ class Model(_Onnx):
             return value.dtype
         if isinstance(value, onnx.TensorProto):
             return protos.DTYPES.get(value.data_type)
-        # A comparison goes by `convert`, which runs where the caller's tape is active.
-        is_made = isinstance(value, Value) and not comparisons.is_pending(value)
-        return value.dtype if is_made else None
+        return None
 
     def convert(self, value: Any, dtype: str) -> Value:
         lists.refuse_symbols(value, dtype)
@@ -210,8 +207,6 @@ class Model(_Onnx):
             return self._draft.constant(value, dtype)
         if dtype not in (ANY, value.dtype):
             raise TypeError(f"it is {value.dtype}")
-        if isinstance(value, Comparison):
-            comparisons.make(value, self._draft)
         return value
 
     def alias(self, tensor: Any) -> Any:

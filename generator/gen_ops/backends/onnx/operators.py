@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import numbers
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from collections.abc import Set as AbstractSet
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -16,7 +18,7 @@ from .nodes import add
 if TYPE_CHECKING:
     from .structure import TensorLike, Value
 
-_DATA = (int, float, complex, str, bytes, list, tuple, range, TensorValue)
+_DATA = (numbers.Number, Sequence, AbstractSet, TensorValue)
 _Binary: TypeAlias = Callable[["Value", "Value"], "Value"]
 
 
@@ -47,6 +49,10 @@ def _ordering(name: str) -> _Binary:
         return add(name, a, b)
 
     return compare
+
+
+def _differs(a: Value, b: Value) -> Value:
+    return add("Not", add("Equal", a, b))
 
 
 def _divide(a: Value, b: Value) -> Value:
@@ -203,5 +209,8 @@ class Operators:
     __le__ = _binary("<=", _ordering("LessOrEqual"))
     __gt__ = _binary(">", _ordering("Greater"))
     __ge__ = _binary(">=", _ordering("GreaterOrEqual"))
+    __eq__ = _binary("==", _op("Equal"))  # type: ignore[assignment]
+    __ne__ = _binary("!=", _differs)  # type: ignore[assignment]
+    __hash__ = object.__hash__
     __neg__ = _unary("-", _negate)
     __invert__ = _unary("~", _invert)

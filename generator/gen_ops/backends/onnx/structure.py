@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeAlias
 
-import numpy as np
 import onnx
 from numpy.typing import ArrayLike
 
 from ...runtime import OpSpec
-from . import places
 from .constants import Constant
 from .indexing import Indexing
-from .operators import Operators, is_operand
+from .operators import Operators
 from .protos import Size
 
 if TYPE_CHECKING:
@@ -35,8 +32,6 @@ class Value(Operators, Indexing):
         "dtype",
         "name",
     )
-
-    __hash__ = object.__hash__
 
     def __init__(
         self,
@@ -61,12 +56,6 @@ class Value(Operators, Indexing):
         """Ints, symbols, and None for an unknown size. None if the rank is unknown."""
         return self._body.draft.shape_of(self)
 
-    def __eq__(self, other: object) -> Value:  # type: ignore[override]
-        return Comparison(self, other, False) if is_operand(other) else NotImplemented
-
-    def __ne__(self, other: object) -> Value:  # type: ignore[override]
-        return Comparison(self, other, True) if is_operand(other) else NotImplemented
-
     if not TYPE_CHECKING:  # or `array + value` would pass for an array
 
         def __array__(self, *args: object, **kwargs: object) -> NoReturn:
@@ -74,7 +63,8 @@ class Value(Operators, Indexing):
 
     def __bool__(self) -> bool:
         raise TypeError(
-            f"{self.name!r} has no data yet for Python's `if`; use an If op"
+            f"{self.name!r} has no data yet for Python's `if`, `and`, `or`, `not` or "
+            "`in`; use an If op, or `&`, `|` and `~`, or `is` to compare objects"
         )
 
     def __copy__(self) -> Self:
@@ -86,47 +76,6 @@ class Value(Operators, Indexing):
 
 # To mypy, a list of values and ints is a list of objects.
 TensorLike: TypeAlias = Value | onnx.TensorProto | ArrayLike | Sequence[object]
-
-
-class Comparison(Value):
-    """The result of `==` or `!=`. It keeps its operands until its node is made.
-
-    Python's containers compare their items, so it must cost the model nothing, and its
-    truth must be whether the operands are one object.
-    """
-
-    __slots__ = ("_is_negated", "_is_true", "_operands", "_place", "_prefix")
-
-    def __init__(self, left: Value, right: Any, is_negated: bool) -> None:
-        # The outermost graph that sees all, so that one node serves every use.
-        body = left._body
-        for item in right if isinstance(right, (list, tuple)) else [right]:
-            if isinstance(item, Value) and item._body.sees(body):
-                body = item._body
-        super().__init__(body, "!=" if is_negated else "==", "bool")
-        frame = places.user_frame()
-        self._operands: tuple[Value, Any] | None = left, _snapshot(right)
-        self._is_negated = is_negated
-        self._is_true = (left is right) != is_negated
-        self._place = frame.f_code.co_filename, frame.f_lineno
-        self._prefix = body.draft.prefix
-
-    def __bool__(self) -> bool:
-        return self._is_true
-
-    def __deepcopy__(self, memo: object) -> Comparison:
-        """A tape copies what it must convert, but this one never changes its meaning."""
-        return self
-
-
-def _snapshot(data: Any) -> Any:
-    if isinstance(data, (list, tuple)):
-        return [_snapshot(item) for item in data]
-    if isinstance(data, np.ndarray):
-        return data.copy() if data.flags.writeable else data
-    if hasattr(data, "clone"):  # PyTorch's
-        return data.clone()
-    return copy.copy(data) if isinstance(data, onnx.TensorProto) else data
 
 
 @dataclass(eq=False, slots=True)
