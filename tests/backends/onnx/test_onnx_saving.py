@@ -9,6 +9,8 @@ import pytest
 onnx = pytest.importorskip("onnx")
 onnxruntime = pytest.importorskip("onnxruntime")
 
+from onnx.helper import make_attribute, make_graph, make_node, make_tensor_value_info
+
 from gen_ops.backends.onnx import Model, constants
 
 W = np.arange(64 * 48, dtype="float32").reshape(64, 48)
@@ -23,6 +25,17 @@ def read_only(array):
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+def immutable(array):
+    """An array that a model does not copy, with the axes in the same order in memory."""
+    if not array.flags.writeable:
+        return array
+    axes = np.argsort(array.strides)[::-1]
+    packed = array.transpose(axes)
+    return np.ndarray(packed.shape, array.dtype, packed.tobytes()).transpose(
+        axes.argsort()
+    )
 
 
 def stored(proto):
@@ -70,6 +83,7 @@ def test_large_weights_go_beside_the_model_which_runs(ops, contrib, path):
     [
         (W.T, None),
         (W[::-1, 1::2], None),
+        (np.frombuffer(W.tobytes(), W.dtype).reshape(W.shape)[::-1, 1::2], None),
         (W.astype(">f8"), None),
         (W.astype(">i2").T, "int64"),
         (np.broadcast_to(W[0], (3, 7, 48)), "float16"),
@@ -85,7 +99,7 @@ def test_large_weights_go_beside_the_model_which_runs(ops, contrib, path):
 def test_any_layout_is_stored_rightly(path, monkeypatch, array, dtype, items_at_once):
     monkeypatch.setattr(constants, "_ITEMS_AT_ONCE", items_at_once)
     m = Model()
-    outputs = {"w": m.initializer("w", read_only(array), dtype)}
+    outputs = {"w": m.initializer("w", immutable(array), dtype)}
     m.save(path, outputs)
     for proto in (onnx.load(path), m.build(outputs)):
         got = stored(proto)["w"]
@@ -169,14 +183,101 @@ def test_saving_over_the_file_that_the_weights_are_mapped_from(path):
     assert path.stat().st_mode & 0o777 == 0o640
 
 
-def test_a_tensor_that_points_into_a_file_is_brought_along(path, monkeypatch):
+def holding(tensor):
+    node = make_node("Constant", [], ["y"], value=tensor)
+    return make_graph([node], "g", [], [make_tensor_value_info("y", 1, W.shape)])
+
+
+def sparse(tensor):
+    indices = onnx.numpy_helper.from_array(np.arange(W.size))
+    return onnx.helper.make_sparse_tensor(tensor, indices, [W.size])
+
+
+def inline(m, nodes=(), functions=(), **fields):
+    graph = onnx.GraphProto(node=nodes, output=[{"name": "y"}], **fields)
+    opsets = [{"domain": "", "version": 21}, {"domain": "lab", "version": 1}]
+    m.inline(onnx.ModelProto(graph=graph, functions=functions, opset_import=opsets), {})
+
+
+def inline_function(m, nodes, **fields):
+    function = {"domain": "lab", "name": "F", "output": ["y"], "node": nodes, **fields}
+    inline(m, [make_node("F", [], ["y"], domain="lab")], [function])
+
+
+def branching(tensor):
+    graph = holding(tensor)
+    return [make_node("If", ["c"], ["y"], then_branch=graph, else_branch=graph)]
+
+
+TRUE = onnx.numpy_helper.from_array(np.array(True), "c")
+REFERRING = {"name": "value", "type": "TENSOR", "ref_attr_name": "w"}
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda o, m, t: m.initializer("w", t),
+        lambda o, m, t: m.initializer("w", t, "float64"),
+        lambda o, m, t: o.relu(t),
+        lambda o, m, t: m.input("x", "float32") + t,
+        lambda o, m, t: o.constant(value=t),
+        lambda o, m, t: o.constant(sparse_value=sparse(t)),
+        lambda o, m, t: o.if_(True, lambda: t, lambda: W),
+        lambda o, m, t: o.if_(True, holding(t), lambda: W),
+        lambda o, m, t: o.loop(1, True, [W.astype("f8")], lambda i, go, y: (go, t)),
+        lambda o, m, t: m.node("Own", domain="lab", tables=[t]),
+        lambda o, m, t: m.node("Own", domain="lab", table=make_attribute("a", t)),
+        lambda o, m, t: m.node("Own", domain="lab", g=make_graph([], "g", [], [], [t])),
+        lambda o, m, t: inline(m, initializer=[t]),
+        lambda o, m, t: inline(m, sparse_initializer=[sparse(t)]),
+        lambda o, m, t: inline(m, holding(t).node),
+        lambda o, m, t: inline(m, branching(t), initializer=[TRUE]),
+        lambda o, m, t: inline_function(m, holding(t).node),
+    ],
+)
+def test_a_tensor_whose_file_was_not_read_is_refused(ops, path, monkeypatch, use):
+    """Its file's name may be that of another model's weights in the current folder."""
     monkeypatch.chdir(path.parent)
     save(path, w=W)
     (tensor,) = onnx.load(path, load_external_data=False).graph.initializer
-    m = Model()
-    assert m.build({"w": m.initializer("w", tensor)}).graph.initializer == [tensor]
-    save(path, first=W + 1, w=tensor)
-    np.testing.assert_equal(run_file(path), [W + 1, W])
+    with Model() as m, pytest.raises(ValueError, match="'w' is in a file that was not"):
+        use(ops, m, tensor)
+
+
+def test_a_tensor_of_strings_need_not_be_text():
+    m, given = Model(), onnx.TensorProto(data_type=8, dims=[1], string_data=[b"\xff\0"])
+    (tensor,) = m.build({"w": m.initializer("w", given)}).graph.initializer
+    assert (tensor.dims, tensor.string_data) == ([1], [b"\xff\0"])
+
+
+@pytest.mark.parametrize("size", [2, 1000])
+@pytest.mark.parametrize("mode", [None, "r+", "c"])
+@pytest.mark.parametrize(
+    "view",
+    [
+        read_only,
+        lambda array: np.broadcast_to(array, (3, len(array))),
+        lambda array: np.lib.stride_tricks.sliding_window_view(array, 2),
+        lambda array: np.frombuffer(memoryview(array).toreadonly(), array.dtype),
+    ],
+)
+def test_a_constant_does_not_follow_the_memory_behind_a_view(path, size, mode, view):
+    m, array = Model(), np.arange(size, dtype="float32")
+    if mode:
+        array.tofile(path)
+        array = np.memmap(path, "float32", mode)
+    wanted, w = view(array).tolist(), m.initializer("w", view(array))
+    array[:] = -1
+    assert stored(m.build({"w": w}))["w"].tolist() == wanted
+
+
+def test_a_constant_does_not_follow_an_array_that_is_made_writable_again():
+    m, array = Model(), W.copy()
+    array.flags.writeable = False
+    w = m.initializer("w", array)
+    array.flags.writeable = True
+    array[:] = -1
+    np.testing.assert_equal(stored(m.build({"w": w}))["w"], W)
 
 
 def test_a_small_model_is_one_file(path):

@@ -132,3 +132,17 @@ def test_outputs_may_have_the_names_that_values_would_get(ops, run):
     with Model() as m:
         y = ops.abs(ops.neg(m.input("x", "float32", [])))
     assert run(m.build({"Neg_0": y, "Neg_0_1": y}), np.float32(2)) == 2
+
+
+def test_a_type_proto_is_copied_and_takes_no_other_shape():
+    m, stated = Model(), onnx.helper.make_tensor_type_proto(1, [2])
+    x = m.input("x", stated)
+    stated.tensor_type.shape.dim.add(dim_value=3)
+    assert x.shape == (2,)
+    with pytest.raises(TypeError, match="has its own shape"):
+        m.input("y", stated, [5])
+
+
+def test_one_string_is_not_a_list_of_domains():
+    with pytest.raises(TypeError, match="a list of names"):
+        Model(custom_domains="lab")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import mmap
 import sys
 import weakref
 from collections.abc import Hashable, Iterator
@@ -14,7 +15,7 @@ from onnx import TensorProto, numpy_helper
 
 from ...runtime.toolkit import ANY, dtype_name, fits
 from ..arrays import numpy_dtype, to_array
-from .protos import DTYPES, number_of
+from .protos import array_of, number_of
 
 _LARGE_BYTES = 1024
 # Inference reads vectors of ints, such as Split's sizes, and cannot from another file.
@@ -24,44 +25,32 @@ _PACKED_BITS = {"int2": 2, "int4": 4, "float4_": 4, "float6_": 6}
 
 
 class Constant:
-    """An array that nothing will change, and the dtype to store it in.
-
-    A TensorProto of strings, or one that points into a file, is kept as it is.
-    """
+    """An array that nothing will change, and the dtype to store it in."""
 
     __slots__ = ("_source", "dtype", "is_large", "nbytes", "shape")
 
-    def __init__(self, source: NDArray[Any] | TensorProto, dtype: str) -> None:
+    def __init__(self, source: NDArray[Any], dtype: str) -> None:
         number_of(dtype)
-        is_proto = isinstance(source, TensorProto)
         self._source = source
         self.dtype = dtype
-        self.shape: tuple[int, ...] = tuple(
-            source.dims if isinstance(source, TensorProto) else source.shape
-        )
-        self.nbytes = math.ceil(math.prod(self.shape) * _bits(dtype) / 8)
+        self.shape: tuple[int, ...] = source.shape
+        self.nbytes = math.ceil(source.size * _bits(dtype) / 8)
         may_be_sizes = len(self.shape) == 1 and dtype in ("int32", "int64")
         least = _LARGE_BYTES_OF_SIZES if may_be_sizes else _LARGE_BYTES
-        self.is_large = dtype != "string" and (is_proto or self.nbytes >= least)
+        self.is_large = dtype != "string" and self.nbytes >= least
         """Whether it is left out while a model is checked, and saved beside it."""
 
     @property
     def identity(self) -> Hashable:
         """Equal for constants that show the same memory in the same way."""
-        if isinstance(self._source, TensorProto):
-            return id(self._source)
         return _view_of(self._source), self.dtype
 
-    @property
-    def is_in_a_file(self) -> bool:
-        return self.is_large and isinstance(self._source, TensorProto)
-
     def array(self) -> NDArray[Any]:
-        return self._stored(self._unconverted())
+        return self._stored(self._source)
 
     def chunks(self) -> Iterator[bytes]:
         """Its bytes as ONNX lays them out, a few megabytes at a time."""
-        for piece in _pieces(self._unconverted()):
+        for piece in _pieces(self._source):
             yield numpy_helper.from_array(self._stored(piece)).raw_data
 
     def describe(self, tensor: TensorProto) -> None:
@@ -70,19 +59,12 @@ class Constant:
         tensor.dims.extend(self.shape)
 
     def write(self, tensor: TensorProto, name: str) -> None:
-        if isinstance(self._source, TensorProto):
-            tensor.CopyFrom(self._source)
-        elif self.is_large:
+        if self.is_large:
             self.describe(tensor)
             tensor.raw_data = b"".join(self.chunks())
         else:
             tensor.CopyFrom(numpy_helper.from_array(self.array()))
         tensor.name = name
-
-    def _unconverted(self) -> NDArray[Any]:
-        if isinstance(self._source, TensorProto):
-            return numpy_helper.to_array(self._source, base_dir="")
-        return self._source
 
     def _stored(self, array: NDArray[Any]) -> NDArray[Any]:
         return array.astype(numpy_dtype(self.dtype), order="C", copy=False)
@@ -143,34 +125,36 @@ class Constants:
             return (
                 data if dtype in (ANY, data.dtype) else self.make(data.array(), dtype)
             )
-        if isinstance(data, TensorProto):
-            return self._of_proto(data, dtype)
-        array = _from_torch(data)
+        array = array_of(data) if isinstance(data, TensorProto) else _from_torch(data)
+        given = array if isinstance(data, TensorProto) else data
         is_numbers = isinstance(array, np.ndarray) and array.dtype.kind not in "OSUT"
         if is_numbers and dtype != "string":
-            return _checked(self._unchanging(np.asarray(array), data), dtype)
+            return _checked(self._unchanging(np.asarray(array), given), dtype)
         return _checked(to_array(array, dtype), ANY)
 
-    def _of_proto(self, tensor: TensorProto, dtype: str) -> Constant:
-        own = DTYPES.get(tensor.data_type, ANY)
-        is_external = tensor.data_location == TensorProto.EXTERNAL
-        if dtype in (ANY, own) and (is_external or own == "string"):
-            return Constant(TensorProto.FromString(tensor.SerializeToString()), own)
-        return self.make(numpy_helper.to_array(tensor, base_dir=""), dtype)
-
     def _unchanging(self, array: NDArray[Any], given: Any) -> NDArray[Any]:
-        if not array.flags.writeable:
+        if _is_immutable(array):
             return array.view()  # whose shape is its own
         if array.nbytes < _LARGE_BYTES:
             return array.copy()
-        owner, copy = self._copies.get(_view_of(array), (None, array))
+        # A broadcast axis repeats one item, so only that one is copied.
+        items = array[tuple(slice(None if step else 1) for step in array.strides)]
+        owner, copy = self._copies.get(_view_of(items), (None, items))
         # Once its owner is gone, the address may be that of another array.
-        if owner is None or owner() is None or not _same_bytes(array, copy):
+        if owner is None or owner() is None or not _same_bytes(items, copy):
             while isinstance(getattr(given, "base", None), np.ndarray):
                 given = given.base
-            copy = array.copy()
-            self._copies[_view_of(array)] = weakref.ref(given), copy
-        return copy
+            copy = items.copy()
+            self._copies[_view_of(items)] = weakref.ref(given), copy
+        return np.broadcast_to(copy, array.shape)
+
+
+def _is_immutable(array: NDArray[Any]) -> bool:
+    """An array's own flag is no proof: another view of its memory may be writable."""
+    owner: Any = array
+    while isinstance(owner, memoryview) or hasattr(owner, "base"):
+        owner = owner.obj if isinstance(owner, memoryview) else owner.base
+    return isinstance(owner, (bytes, mmap.mmap)) and memoryview(owner).readonly
 
 
 def _same_bytes(first: NDArray[Any], second: NDArray[Any]) -> bool:

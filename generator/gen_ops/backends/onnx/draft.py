@@ -105,6 +105,8 @@ class Draft:
         bodies: Mapping[str, Body],
     ) -> Step:
         """A step with no outputs yet. It holds tuples, which cost least to keep."""
+        if attributes:
+            protos.refuse_external_data(protos.with_messages(attributes))
         frame = places.user_frame(spec.package)
         return Step(
             spec,

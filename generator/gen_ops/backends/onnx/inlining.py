@@ -149,11 +149,6 @@ class _Copier:
         self._types = {info.name: facts.of_type(info.type) for info in infos}
 
     def add_constant(self, name: str, tensor: onnx.TensorProto) -> None:
-        if tensor.data_location == tensor.EXTERNAL:
-            raise ValueError(
-                f"inline(): the data of {name!r} is in a file that was not read; "
-                "load the model with onnx.load(path)"
-            )
         draft = self._draft
         self.values[name] = draft.add(draft.weight("", tensor), draft.prefix + name)
 

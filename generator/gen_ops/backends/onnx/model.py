@@ -68,6 +68,8 @@ class Model(_Onnx):
     def __init__(
         self, name: str = "model", *, custom_domains: Iterable[str] = ()
     ) -> None:
+        if isinstance(custom_domains, str):
+            raise TypeError("custom_domains must be a list of names, not one string")
         self._name = name
         self._custom_domains = frozenset(custom_domains)
         self._draft = Draft(self)
@@ -95,7 +97,7 @@ class Model(_Onnx):
     def initializer(
         self, name: str, data: Any, dtype: DTypeLike | int | None = None
     ) -> Value:
-        """A named constant, such as a weight. A read-only array is not copied."""
+        """A named constant, such as a weight. A read-only memory map is not copied."""
         draft = self._draft
         wanted = ANY if dtype is None else protos.checked_dtype(dtype)
         scoped = draft.prefix + name if isinstance(name, str) and name else name

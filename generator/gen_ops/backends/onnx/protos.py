@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import copy
 import numbers
 import operator
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, SupportsIndex
 
+import numpy as np
 import onnx
+from google.protobuf.message import Message
+from numpy.typing import NDArray
 from onnx import AttributeProto, TensorProto, TypeProto, helper, numpy_helper
 
 from ...runtime import AttrSpec
@@ -42,6 +47,18 @@ DECLARED_TYPES = {
 """By ONNX's number, each attr type as a definition spells it."""
 
 
+_PLAIN_ATTRIBUTES = {
+    number
+    for number, kind in DECLARED_TYPES.items()
+    if re.search("int|float|string", kind)
+}
+
+
+def with_messages(attributes: Iterable[AttributeProto]) -> list[AttributeProto]:
+    """Those that hold tensors, types or graphs."""
+    return [each for each in attributes if each.type not in _PLAIN_ATTRIBUTES]
+
+
 def number_of(dtype: str) -> int:
     if dtype not in NUMBERS:
         raise TypeError(f"ONNX has no dtype {dtype}")
@@ -63,7 +80,9 @@ def checked_dtype(dtype: DTypeLike | int) -> str:
 
 def stated_type(dtype: DTypeLike | int | TypeProto, shape: Shape) -> TypeProto:
     if isinstance(dtype, TypeProto):
-        return dtype
+        if shape is not None:
+            raise TypeError("a TypeProto has its own shape, so give no other")
+        return copy.deepcopy(dtype)
     return type_proto(checked_dtype(dtype), shape)
 
 
@@ -139,11 +158,39 @@ def shape_of_type(proto: TypeProto) -> tuple[Size, ...] | None:
     )
 
 
+def messages_in(messages: Iterable[Message]) -> Iterator[Message]:
+    """These messages, and all that are nested in them."""
+    for message in messages:
+        yield message
+        if not isinstance(message, TensorProto):  # listing its fields copies its data
+            for field, value in message.ListFields():
+                if field.message_type:
+                    is_one = isinstance(value, Message)
+                    yield from messages_in([value] if is_one else value)
+
+
+def refuse_external_data(messages: Iterable[Message]) -> None:
+    """A tensor names its file but not the folder, so the file cannot be found."""
+    for each in messages_in(messages):
+        if isinstance(each, TensorProto) and each.data_location == each.EXTERNAL:
+            raise ValueError(
+                f"the data of {each.name!r} is in a file that was not read; load the "
+                "model with onnx.load(path), or use numpy_helper.to_array(tensor, folder)"
+            )
+
+
+def array_of(tensor: TensorProto) -> NDArray[Any]:
+    refuse_external_data([tensor])
+    if tensor.data_type == TensorProto.STRING:  # `to_array` would insist on UTF-8
+        return np.array(list(tensor.string_data), object).reshape(tensor.dims)
+    return numpy_helper.to_array(tensor)
+
+
 def tensor_proto(value: Any, dtype: str = ANY) -> TensorProto:
     if isinstance(value, TensorProto):
         if dtype in (ANY, DTYPES.get(value.data_type)):
             return TensorProto.FromString(value.SerializeToString())
-        value = numpy_helper.to_array(value)
+        value = array_of(value)
     return numpy_helper.from_array(to_array(value, dtype))
 
 

@@ -25,7 +25,6 @@ def embed(model: onnx.ModelProto, weights: Mapping[str, Constant]) -> None:
     size = sum(
         weight.nbytes + len(name.encode()) + _BYTES_PER_HEADER
         for name, weight in weights.items()
-        if not weight.is_in_a_file
     )
     if size and size + model.ByteSize() > MAXIMUM_PROTOBUF:
         raise ValueError(
