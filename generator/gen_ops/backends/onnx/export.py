@@ -15,12 +15,14 @@ from .constants import Constant
 from .facts import Fact
 from .nodes import FloatingSpec, unary_spec
 from .opsets import InlinedSpec, Need
-from .protos import NUMBERS, element_of, type_proto
+from .protos import DTYPES, NUMBERS, dtypes_in, element_of, type_proto, with_messages
 from .structure import Body, Step, Value
 
 # Opsets imply most of this, but a custom domain's say nothing of the dtypes it uses.
 _FIRST_IR_WITH = {
+    "seq(": 6,
     "optional(": 8,
+    "sparse_tensor(": 8,
     "float8_e4": 9,
     "float8_e5": 9,
     "int4": 10,
@@ -69,7 +71,7 @@ class Export:
         if "" in versions and any(type(spec) is InlinedSpec for spec in self._specs):
             steps = {s.name: s for steps in self._steps.values() for s in steps}
             conversion.convert(model.graph, steps, versions, self._describe)
-        dtypes = " ".join({value.dtype for value in self._used})
+        dtypes = " ".join(self._dtypes())
         model.ir_version = max(
             [
                 model.ir_version,
@@ -77,6 +79,18 @@ class Export:
             ]
         )
         return model
+
+    def _dtypes(self) -> set[str]:
+        dtypes = {value.dtype for value in self._used}
+        for steps in self._steps.values():
+            for step in steps:
+                dtypes.update(value.dtype for value in step.outputs)
+                dtypes.update(dtypes_in(with_messages(step.attributes)))
+                for attribute in step.attributes:
+                    if attribute.name in (*step.spec.type_attrs, *schemas.DTYPE_ATTRS):
+                        numbers = attribute.i, *attribute.ints
+                        dtypes.update(DTYPES.get(number, ANY) for number in numbers)
+        return dtypes
 
     def take_constants(self, model: onnx.ModelProto) -> dict[str, Constant]:
         """Takes out what stood for the large ones, and the rest too, to keep the order."""

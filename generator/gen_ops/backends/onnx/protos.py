@@ -169,6 +169,17 @@ def messages_in(messages: Iterable[Message]) -> Iterator[Message]:
                     yield from messages_in([value] if is_one else value)
 
 
+def dtypes_in(messages: Iterable[Message]) -> Iterator[str]:
+    """The dtypes of all the tensors and types in these messages."""
+    for each in messages_in(messages):
+        if isinstance(each, TensorProto):
+            yield DTYPES.get(each.data_type, ANY)
+        elif isinstance(each, onnx.SparseTensorProto):
+            yield f"sparse_tensor({DTYPES.get(each.values.data_type)})"
+        elif isinstance(each, TypeProto):
+            yield dtype_of_type(each)
+
+
 def refuse_external_data(messages: Iterable[Message]) -> None:
     """A tensor names its file but not the folder, so the file cannot be found."""
     for each in messages_in(messages):
