@@ -1,5 +1,6 @@
 """Weights are not copied without need, and `save` never leaves half a model."""
 
+import itertools
 import os
 import tracemalloc
 
@@ -302,26 +303,72 @@ def test_a_full_disk_leaves_the_earlier_files(path, had_files):
     assert files(path.parent) == before
 
 
-@pytest.mark.parametrize("failing", range(4))
-def test_an_interrupt_while_files_are_moved_leaves_the_earlier_ones(
-    path, monkeypatch, failing
-):
-    save(path, w=W)
-    before, moves = files(path.parent), iter(range(99))
-
+def before_each_move(monkeypatch, action):
     def move(source, target, real=os.replace):
-        # A model never lies beside another's weights.
-        if path.exists():
-            assert path.with_suffix(".onnx.data").read_bytes() == W.tobytes()
-        if next(moves) == failing:
-            raise KeyboardInterrupt
+        action()
         real(source, target)
 
-    monkeypatch.setattr(os, "rename", move)
     monkeypatch.setattr(os, "replace", move)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "failing"), [(W, 0), (W, 1), (W, 2), (W, 3), (W[0], 0), (W[0], 1)]
+)
+def test_an_interrupt_while_files_are_moved_leaves_the_earlier_ones(
+    path, monkeypatch, earlier, failing
+):
+    save(path, w=earlier)
+    before, moves = files(path.parent), itertools.count()
+
+    def interrupt():
+        if next(moves) == failing:
+            raise KeyboardInterrupt
+
+    before_each_move(monkeypatch, interrupt)
     with pytest.raises(KeyboardInterrupt):
         save(path, other=W + 1)
     assert files(path.parent) == before
+
+
+@pytest.mark.parametrize("earlier", [W, W[0]], ids=["pair", "file"])
+@pytest.mark.parametrize("new", [W.T + 1, W[1]], ids=["pair", "file"])
+def test_a_save_that_is_killed_at_any_instant_leaves_a_whole_model(
+    path, monkeypatch, earlier, new
+):
+    save(path, w=earlier)
+    seen = []
+
+    def look():
+        (got,) = run_file(path)
+        np.testing.assert_equal(stored(onnx.load(path))["w"], got)
+        seen.append(got.tolist())
+
+    before_each_move(monkeypatch, look)
+    save(path, w=new)
+    look()
+    assert [key for key, _ in itertools.groupby(seen)] == [
+        earlier.tolist(),
+        new.tolist(),
+    ]
+
+
+def test_a_first_save_removes_no_file(path):
+    path.with_suffix(".onnx.data").write_text("another model's")
+    save(path, w=W[0])
+    assert path.with_suffix(".onnx.data").read_text() == "another model's"
+
+
+@pytest.mark.parametrize("suffix", [".textproto", ".txtpb", ".json", ".onnxtxt"])
+def test_a_suffix_that_onnx_reads_as_text_is_refused(path, suffix):
+    with pytest.raises(ValueError, match=f"reads a {suffix} file as text"):
+        save(path.with_suffix(suffix), w=W)
+    assert not files(path.parent)
+
+
+@pytest.mark.parametrize("suffix", ["", ".pb", ".bin"])
+def test_any_other_suffix_is_loaded(path, suffix):
+    save(path.with_suffix(suffix), w=W)
+    np.testing.assert_equal(stored(onnx.load(path.with_suffix(suffix))), {"w": W})
 
 
 def test_a_wrong_path_is_named(path):

@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 import onnx
 from onnx.checker import MAXIMUM_PROTOBUF
+from onnx.serialization import registry
 
 from .constants import Constant
 
@@ -36,31 +37,55 @@ def embed(model: onnx.ModelProto, weights: Mapping[str, Constant]) -> None:
 
 
 def save(model: onnx.ModelProto, weights: Mapping[str, Constant], path: Path) -> None:
-    """Earlier files are never written to, as the weights may be mapped from them."""
+    """Keeps a whole model at `path` at every instant, in case the process is killed.
+
+    Earlier files are replaced and never written to, as weights may be mapped from them.
+    """
     data = path.with_name(f"{path.name}.data")
+    if registry.get_format_from_file_extension(path.suffix) not in (None, "protobuf"):
+        raise ValueError(
+            f"save(): a model is binary, but onnx.load reads a {path.suffix} file as text; "
+            "use .onnx, or onnx.save(m.build(outputs), path)"
+        )
     if not path.parent.is_dir():
         raise FileNotFoundError(f"save(): there is no folder {str(path.parent)!r}")
-    for target in filter(Path.is_dir, (path, data)):
-        raise IsADirectoryError(f"save(): {str(target)!r} is a folder")
+    for target in (path, data):
+        if target.is_dir():
+            raise IsADirectoryError(f"save(): {str(target)!r} is a folder")
     staging = Path(tempfile.mkdtemp(prefix=".saving-", dir=path.parent))
+    had_model, undo = path.exists(), list[tuple[Path, Path]]()
     try:
         if weights:
-            with _created(staging, data) as file:
+            with _created(staging / "data", data) as file:
                 _write_weights(model, weights, file, data.name)
-        with _created(staging, path) as file:
+        with _created(staging / "model", path) as file:
             file.write(model.SerializeToString())
-        _swap_in(staging, path, data)
+        if weights and os.path.lexists(data):
+            if had_model:
+                _write_interim(model, staging, path, data)
+                shutil.copy2(path, staging / "earlier model", follow_symlinks=False)
+                undo.append((staging / "earlier model", path))
+                os.replace(staging / "interim model", path)
+            undo.append((staging / "earlier data", data))
+            os.replace(data, staging / "earlier data")
+        if weights:
+            undo.append((data, staging / "data"))
+            os.replace(staging / "data", data)
+        os.replace(staging / "model", path)
+        if had_model and not weights:
+            data.unlink(missing_ok=True)
     finally:
-        for target in (path, data):
-            (staging / target.name).unlink(missing_ok=True)
-        # It stays only if it has earlier files that could not be put back.
-        with contextlib.suppress(OSError):
-            staging.rmdir()
+        if (staging / "model").exists():  # the last move was not made
+            for source, target in reversed(undo):
+                if os.path.lexists(source):
+                    os.replace(source, target)
+        shutil.rmtree(staging)
 
 
 @contextlib.contextmanager
-def _created(staging: Path, target: Path) -> Iterator[BinaryIO]:
-    with open(staging / target.name, "xb") as file:
+def _created(path: Path, target: Path) -> Iterator[BinaryIO]:
+    """A new file at `path`, with the mode of the `target` that it will replace."""
+    with open(path, "xb") as file:
         if target.exists():
             shutil.copymode(target, file.name)
         yield file
@@ -93,21 +118,17 @@ def _write_weights(
         tensor.external_data.add(key="length", value=str(weight.nbytes))
 
 
-def _swap_in(staging: Path, path: Path, data: Path) -> None:
-    """Two files cannot change in one step, so the model leaves first and arrives last.
+def _write_interim(
+    model: onnx.ModelProto, staging: Path, path: Path, data: Path
+) -> None:
+    """Writes a model that reads a copy of the weights, to stand in while `data` changes.
 
-    No model ever lies beside another's weights, even if the process is killed.
+    A link would spare the copy, but onnx refuses to read weights through one.
     """
-    earlier = [path, data] if os.path.lexists(data) else []
-    aside = {t: staging / f"{t.name}.earlier" for t in earlier if os.path.lexists(t)}
-    with contextlib.ExitStack() as undo:
-        for target, kept in aside.items():
-            os.rename(target, kept)
-            undo.callback(os.rename, kept, target)
-        if (staging / data.name).exists():
-            os.replace(staging / data.name, data)
-            undo.callback(data.unlink)
-        os.replace(staging / path.name, path)
-        undo.pop_all()
-    for kept in aside.values():
-        kept.unlink()
+    with open(staging / "data", "rb") as new, _created(staging / "copy", data) as file:
+        shutil.copyfileobj(new, file)
+    for tensor in model.graph.initializer:
+        if tensor.external_data:
+            tensor.external_data[0].value = f"{staging.name}/copy"
+    with _created(staging / "interim model", path) as file:
+        file.write(model.SerializeToString())
