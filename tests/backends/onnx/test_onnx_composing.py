@@ -315,6 +315,21 @@ def test_a_sparse_initializer_is_inlined(run):
     indices = onnx.numpy_helper.from_array(np.int64([1]))
     inner.graph.sparse_initializer.add(values=values, indices=indices, dims=[3])
     assert run(m.build(m.inline(inner, {"x": [1, 1, 1]}))).tolist() == [1, 6, 1]
+    inner.graph.input.append(onnx.helper.make_tensor_value_info("w", 1, [3]))
+    assert run(m.build(m.inline(inner, {"x": [1, 1, 1]}))).tolist() == [1, 6, 1]
+    given = {"x": [1, 1, 1], "w": [1, 2, 3]}
+    assert run(m.build(m.inline(inner, given))).tolist() == [2, 3, 4]
+
+
+def test_one_value_may_be_two_inputs_of_which_a_subgraph_hides_one(run):
+    body = "(int64 i, bool go, float a) => (bool on, float z) { on = Identity(go)  z = Add(a, b) }"
+    loop = f'y = Loop(n, "", a) <body = g {body}>'
+    inner = parsed(
+        17, f"g (float a, float b) => (float y) <int64 n = {{2}}> {{ {loop} }}"
+    )
+    m = Model()
+    x = m.input("x", "float32", [])
+    assert run(m.build(m.inline(inner, {"a": x, "b": x})), np.float32(1)) == 3
 
 
 def test_an_inlined_model_brings_its_weights_and_own_ops(tmp_path):

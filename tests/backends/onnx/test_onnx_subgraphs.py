@@ -85,10 +85,38 @@ def test_a_ready_made_subgraph_reads_outer_values(ops, run, also):
     assert run(m.build({"y": y, also: x}), np.float32([1])).tolist() == [9]
 
 
-def test_a_ready_made_subgraph_cannot_read_what_is_not_there(ops, model_of):
-    graph = adding("x0", "nothing")
-    with pytest.raises(ValueError, match="not valid"):
-        model_of(lambda x: ops.if_(True, graph, graph)[0], np.float32([1]))
+def test_a_ready_made_subgraph_cannot_read_what_is_not_there_yet(ops):
+    graph = adding("x", "later")
+    with Model() as m:
+        m.input("x", "float32", [1])
+        with pytest.raises(ValueError, match="not valid: it reads 'later'"):
+            ops.if_(True, graph, graph)
+
+
+def test_a_name_means_one_value(ops, run):
+    with Model() as m:
+        negated = ops.neg(m.input("x", "float32", [1]))
+        weight = m.initializer(negated.name, [10.0])
+        graph = adding(negated.name, weight.name)
+        (y,) = ops.if_(True, graph, graph)
+    assert run(m.build({"y": y}), np.float32([1])).tolist() == [9]
+
+
+def test_a_ready_made_subgraph_may_use_an_outer_name_for_its_own(ops, run):
+    with Model() as m:
+        m.input("z", "float32", [1])
+        graph = adding("w", "w")
+        m.initializer("w", [2.0])
+        (y,) = ops.if_(True, graph, graph)
+    assert run(m.build({"y": y}), np.float32([1])).tolist() == [4]
+
+
+def test_the_subgraph_of_an_unknown_op_keeps_its_names():
+    m, graph = Model(), adding("x", "x")
+    negated = -m.input("x", "float32", [1])
+    graph.node[0].input[1] = negated.name
+    y = m.declare(m.node("Own", domain="lab", body=graph), "float32", [1])
+    assert m.build({"y": y}).graph.node[-1].attribute[0].g == graph
 
 
 def test_a_sequence_passes_through_in_opset_13(opset, model_of, run):

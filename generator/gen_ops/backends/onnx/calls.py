@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,7 +10,7 @@ import onnx
 
 from ...runtime import Node, OpSpec
 from ...runtime.toolkit import ANY, convert_scalars
-from . import conventions, lists, nodes, protos, subgraphs
+from . import conventions, lists, nodes, protos, schemas, subgraphs
 from .attributes import attributes_of
 from .draft import Draft
 from .structure import Body, Step, Value
@@ -28,7 +29,9 @@ def add(node: Node, draft: Draft) -> Any:
         _follow_conventions(node, inputs, bodies, draft)
     step = draft.step(spec, node.name, inputs, attributes_of(node, bodies), bodies)
     if step.attributes and any(subgraphs.graphs_in(step.attributes)):
-        step.captured = draft.capture(step.attributes, f"{spec.function}()")
+        find = functools.partial(draft.named, context=f"{spec.function}()")
+        # The kernel of another op may know a subgraph's values by their names.
+        draft.capture(step, find, keeps_names=not schemas.is_standard(spec))
     results = _make_outputs(node, step, draft)
     draft.append(step)
     for value in step.outputs:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable, Mapping
 
 import onnx
@@ -49,21 +48,10 @@ def _is_outdated(node: onnx.NodeProto, step: Step, version: int) -> bool:
         return False
     own = schemas.version_of(step.spec)
     return any(
-        _meaning(each.op_type, own) != _meaning(each.op_type, version)
+        schemas.meaning_of(each.op_type, "", own)
+        != schemas.meaning_of(each.op_type, "", version)
         for each in _with_inner(node)
         if not each.domain
-    )
-
-
-@functools.cache
-def _meaning(op: str, version: int) -> object:
-    """All of a schema but its dtypes, which is all that most versions add."""
-    schema = schemas.standard_schema(op, "", version)
-    return schema and (
-        schema.doc or schema.since_version,
-        schema.deprecated,
-        [(f.name, f.option, f.description) for f in (*schema.inputs, *schema.outputs)],
-        {n: (a.description, a.default_value) for n, a in schema.attributes.items()},
     )
 
 
@@ -93,8 +81,9 @@ def _converted(
     added = [tensor for tensor in graph.initializer if tensor.name not in inputs]
     graph = onnx.GraphProto(node=graph.node, initializer=added)
     # The converter gives each node's helpers the same names.
-    kept = {name: name for name in (*inputs, *outputs)}
-    subgraphs.rename_all(graph, lambda name: kept.get(name, f"{step.name}/{name}"))
+    subgraphs.rename_values(
+        graph, lambda name: name if name in outputs else f"{step.name}/{name}", str
+    )
     for at, new in enumerate(graph.node):
         new.name = step.name if at == len(graph.node) - 1 else f"{step.name}/{at}"
     return graph

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import onnx
@@ -37,8 +37,8 @@ class Draft:
         self._node_names = UniqueNames()
         self._scope_names = UniqueNames()
         self._value_names = UniqueNames()
-        self._named: dict[str, Value] = {}
-        self._unnamed: dict[str, Value] = {}
+        self._values: dict[str, Value] = {}
+        self._published: set[str] = set()
         self._captured: set[Value] = set()
 
     def active(self) -> contextlib.AbstractContextManager[object]:
@@ -62,23 +62,22 @@ class Draft:
     def publish(self, value: Value) -> Value:
         """Adds a value whose name is the user's, and never changes."""
         name = value.name
-        if not isinstance(name, str) or not name or name in self._named:
+        if not isinstance(name, str) or not name or name in self._published:
             raise ValueError(
                 f"an input or initializer needs a name of its own, not {name!r}"
             )
         self._value_names.claim(name)
-        self._named[name] = value
+        if name in self._values:
+            self.add(self._values[name], name)
+        self._values[name] = value
+        self._published.add(name)
         return value
 
     def add(self, value: Value, name: str) -> Value:
         """Adds a value under the first free name that is like `name`."""
         value.name = self._value_names.claim(name)
-        self._unnamed[value.name] = value
+        self._values[value.name] = value
         return value
-
-    def reserve(self, name: str) -> str:
-        """A free name like this one, for a value inside a ready-made subgraph."""
-        return self._value_names.claim(name)
 
     def constant(self, data: Any, dtype: str = ANY) -> Value:
         constant = self._constants.make(data, dtype)
@@ -144,17 +143,34 @@ class Draft:
             )
         return value
 
+    def named(self, name: str, context: str) -> Value:
+        """The value that a ready-made subgraph means by this name."""
+        if name not in self._values:
+            raise ValueError(
+                f"{context}: the subgraph is not valid: it reads {name!r}, and no value "
+                "has that name yet"
+            )
+        return self.visible(self._values[name], context)
+
     def capture(
-        self, attributes: Sequence[onnx.AttributeProto], context: str
-    ) -> dict[str, Value]:
-        """The values that ready-made subgraphs read. `build` reports any other name."""
-        captured = {
-            name: self.visible(value, context)
-            for name in subgraphs.outer_names(attributes)
-            if (value := self._named.get(name, self._unnamed.get(name))) is not None
-        }
+        self, step: Step, find: Callable[[str], Value], keeps_names: bool
+    ) -> None:
+        """Ties ready-made subgraphs to the outer values that `find` gives for their names."""
+        captured = step.captured = {}
+
+        def outer(name: str) -> str:
+            value = find(name)
+            captured[value.name] = value
+            return value.name
+
+        def own(name: str) -> str:
+            return (
+                name if keeps_names else self._value_names.claim(f"{step.name}/{name}")
+            )
+
+        for graph in subgraphs.graphs_in(step.attributes):
+            subgraphs.rename_values(graph, own, outer)
         self._captured.update(captured.values())
-        return captured
 
     def names_for(self, outputs: Mapping[str, Value], context: str) -> dict[Value, str]:
         """New names: for these outputs, and for values whose names the user has taken."""
@@ -162,17 +178,17 @@ class Draft:
         for name, value in outputs.items():
             if not isinstance(name, str) or not name:
                 raise TypeError(f"{context}: an output needs a name, not {name!r}")
-            if self._named.get(name, value) is not value:
+            if name in self._published and self._values[name] is not value:
                 raise ValueError(
                     f"{context}: an input or initializer is already named {name!r}"
                 )
             # A ready-made subgraph may use an output's name for a value of its own.
             is_free = value._constant is None and value not in self._captured
-            if is_free and self._named.get(value.name) is not value:
+            if is_free and value.name not in self._published:
                 names.setdefault(value, name)
-        for name in (*outputs, *self._named):
-            clashing = self._unnamed.get(name)
-            if clashing is not None and clashing not in names:
+        for name, value in outputs.items():
+            clashing = self._values.get(name, value)
+            if clashing is not value and clashing not in names:
                 fresh = iter(functools.partial(self._value_names.claim, name), None)
                 names[clashing] = next(new for new in fresh if new not in outputs)
         return names

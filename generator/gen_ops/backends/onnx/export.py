@@ -259,7 +259,8 @@ class Export:
         )
         if step.captured:
             names = {name: self._name(value) for name, value in step.captured.items()}
-            subgraphs.rename_outer(node.attribute, names)
+            for inner in subgraphs.graphs_in(node.attribute):
+                subgraphs.rename_values(inner, str, names.__getitem__)
         for attr, body in step.bodies.items():
             proto = node.attribute.add(name=attr, type=onnx.AttributeProto.GRAPH)
             self._fill(

@@ -11,7 +11,7 @@ import onnx
 from ...runtime.toolkit import ANY, dtype_name
 from .protos import type_proto
 from .schemas import standard_schema
-from .subgraphs import graphs_in, nodes_in, outer_names
+from .subgraphs import graphs_in, nodes_in
 
 # The model may be meant for a later onnxruntime, or for one with the user's kernels.
 _UNKNOWN_HERE = ("No Op registered", "not a registered", "Unrecognized attribute")
@@ -38,7 +38,10 @@ def standard_part(
         for node in graph.node:
             if (
                 not _is_foreign(node)
-                and untyped.isdisjoint((*node.input, *outer_names(node.attribute)))
+                and all(
+                    untyped.isdisjoint(n.input)
+                    for n in (node, *nodes_in(graphs_in(node.attribute)))
+                )
                 and all(map(prune, graphs_in(node.attribute)))
             ):
                 kept.append(node)

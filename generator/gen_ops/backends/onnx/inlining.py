@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import onnx
-from onnx import inliner
 
 from ...runtime import ArgSpec, AttrSpec, NodeBuilder, OpSpec
 from ...runtime.toolkit import ANY, can_hold, suggested_dtype
-from . import facts, schemas, subgraphs
+from . import facts, functions, schemas, subgraphs
 from .draft import Draft
 from .opsets import inlined_spec
-from .protos import type_proto
-from .structure import Step, Value
+from .protos import messages_in, type_proto
+from .structure import Value
 
 INLINE: OpSpec = OpSpec(
     "Inline",
@@ -41,6 +40,7 @@ def call(
     graph = model.graph
     declared = {info.name: facts.of_type(info.type).dtype for info in graph.input}
     defaults = {tensor.name for tensor in graph.initializer}
+    defaults.update(sparse.values.name for sparse in graph.sparse_initializer)
     unknown = [name for name in given if name not in declared]
     missing = [name for name in declared if name not in given and name not in defaults]
     if unknown or missing:
@@ -74,19 +74,20 @@ def add(
     for info in model.graph.input:
         if info.name in inputs:
             _check_input(info, inputs[info.name], draft)
-    structure = _without_functions(model) if model.functions else model
-    copier = _Copier(structure, draft)
+    graph, opsets = functions.expanded(model)
+    copier = _Copier([*graph.value_info, *model.graph.output], draft)
     copier.values.update(inputs)
     for tensor in model.graph.initializer:
         if tensor.name not in inputs:
             copier.add_constant(tensor.name, tensor)
     for sparse in model.graph.sparse_initializer:
-        name = sparse.values.name
-        copier.add_node(
-            onnx.helper.make_node("Constant", [], [name], sparse_value=sparse)
-        )
-    for node in structure.graph.node:
-        copier.add_node(node)
+        if (name := sparse.values.name) not in inputs:
+            node = onnx.helper.make_node("Constant", [], [name], sparse_value=sparse)
+            copier.add_node(
+                node, {"": schemas.OLDEST_OPSET, **functions.opsets_of(model)}
+            )
+    for node, own in zip(graph.node, opsets):
+        copier.add_node(node, own)
     return [copier.output(info) for info in model.graph.output]
 
 
@@ -106,55 +107,21 @@ def _check_input(info: onnx.ValueInfoProto, value: Value, draft: Draft) -> None:
             )
 
 
-def _without_functions(model: onnx.ModelProto) -> onnx.ModelProto:
-    """The weights are left out, to spare copying them."""
-    graph = model.graph
-    light = onnx.ModelProto(
-        ir_version=model.ir_version,
-        opset_import=model.opset_import,
-        functions=model.functions,
-        graph=onnx.helper.make_graph(
-            graph.node,
-            graph.name,
-            graph.input,
-            graph.output,
-            value_info=graph.value_info,
-        ),
-    )
-    inputs = {info.name for info in graph.input}
-    for tensor in graph.initializer:
-        if tensor.name not in inputs:
-            light.graph.input.append(
-                onnx.helper.make_tensor_value_info(
-                    tensor.name, tensor.data_type, tensor.dims
-                )
-            )
-    domains = {entry.domain for entry in model.opset_import}
-    inner = {e.domain: e for function in model.functions for e in function.opset_import}
-    light.opset_import.extend(e for domain, e in inner.items() if domain not in domains)
-    return inliner.inline_local_functions(light, convert_version=True)
-
-
 class _Copier:
     """`values` are by their names in the model that is inlined."""
 
-    def __init__(self, model: onnx.ModelProto, draft: Draft) -> None:
+    def __init__(self, infos: Sequence[onnx.ValueInfoProto], draft: Draft) -> None:
         self.values: dict[str, Value] = {}
         self._draft = draft
-        self._opsets = tuple(
-            (schemas.plain_domain(entry.domain), entry.version)
-            for entry in model.opset_import
-        )
-        infos = (*model.graph.value_info, *model.graph.output)
         self._types = {info.name: facts.of_type(info.type) for info in infos}
 
     def add_constant(self, name: str, tensor: onnx.TensorProto) -> None:
         draft = self._draft
         self.values[name] = draft.add(draft.weight("", tensor), draft.prefix + name)
 
-    def add_node(self, node: onnx.NodeProto) -> None:
+    def add_node(self, node: onnx.NodeProto, opsets: Mapping[str, int]) -> None:
         draft = self._draft
-        spec = inlined_spec(node.op_type, node.domain, self._opsets)
+        spec = inlined_spec(node.op_type, node.domain, tuple(opsets.items()))
         if spec.key == "Constant" and [a.name for a in node.attribute] == ["value"]:
             self.add_constant(node.output[0], node.attribute[0].t)
             return
@@ -166,7 +133,10 @@ class _Copier:
             {},
         )
         if any(subgraphs.graphs_in(step.attributes)):
-            self._adopt_subgraphs(step)
+            draft.capture(step, self._value, keeps_names=False)
+            for each in messages_in(step.attributes):
+                if isinstance(each, onnx.TensorShapeProto.Dimension):
+                    each.ClearField("dim_param")  # the user's may mean another size
         step.outputs = tuple(
             draft.output(ANY, step, at) for at in range(len(node.output))
         )
@@ -177,21 +147,6 @@ class _Copier:
             if name in self._types and not schemas.is_standard(spec):
                 _state(value, facts.with_only((), self._types[name]))
         draft.append(step)
-
-    def _adopt_subgraphs(self, step: Step) -> None:
-        """Their names and symbols may mean something else in this model."""
-        outer = subgraphs.outer_names(step.attributes)
-        names = {name: self._value(name).name for name in outer}
-
-        def rename(name: str) -> str:
-            if name not in names:
-                names[name] = self._draft.reserve(f"{step.name}/{name}")
-            return names[name]
-
-        for graph in subgraphs.graphs_in(step.attributes):
-            subgraphs.rename_all(graph, rename)
-        subgraphs.drop_symbols(step.attributes)
-        step.captured = self._draft.capture(step.attributes, "inline()")
 
     def output(self, info: onnx.ValueInfoProto) -> Value:
         """Its sizes are inferred afresh: the model's symbols are not the user's."""

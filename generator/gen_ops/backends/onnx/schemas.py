@@ -44,6 +44,18 @@ def standard_schema(
         return None
 
 
+@functools.cache
+def meaning_of(name: str, domain: str, version: int | None) -> object:
+    """All of a schema but its dtypes, which is all that most versions add."""
+    schema = standard_schema(name, domain, version)
+    return schema and (
+        schema.doc or schema.since_version,
+        schema.deprecated,
+        [(f.name, f.option, f.description) for f in (*schema.inputs, *schema.outputs)],
+        {n: (a.description, a.default_value) for n, a in schema.attributes.items()},
+    )
+
+
 def onnxruntime_schemas() -> list[Any]:
     state = importlib.import_module("onnxruntime.capi.onnxruntime_pybind11_state")
     return list(state.get_all_operator_schema())

@@ -7,7 +7,6 @@ from collections.abc import (
     Iterable,
     Iterator,
     Mapping,
-    MutableSequence,
     Sequence,
 )
 from typing import Any
@@ -90,55 +89,28 @@ def nodes_in(graphs: Iterable[onnx.GraphProto]) -> Iterator[onnx.NodeProto]:
             yield from nodes_in(graphs_in(node.attribute))
 
 
-def outer_names(attributes: Iterable[onnx.AttributeProto]) -> list[str]:
-    """The names that subgraphs read and do not define."""
-    return [names[at] for names, at in _outer_reads(attributes)]
-
-
-def rename_outer(
-    attributes: Iterable[onnx.AttributeProto], new: Mapping[str, str]
+def rename_values(
+    graph: onnx.GraphProto, own: Callable[[str], str], outer: Callable[[str], str]
 ) -> None:
-    for names, at in _outer_reads(attributes):
-        names[at] = new.get(names[at], names[at])
+    """Renames the values that it or its subgraphs define by `own`, and the rest by `outer`."""
+    tensors = [*graph.initializer, *(each.values for each in graph.sparse_initializer)]
+    defined = [each.name for each in (*graph.input, *tensors)]
+    defined += [name for node in graph.node for name in node.output if name]
+    new = {name: own(name) for name in dict.fromkeys(defined)}
 
+    def renamed(name: str) -> str:
+        return new[name] if name in new else name and outer(name)
 
-def rename_all(graph: onnx.GraphProto, rename: Callable[[str], str]) -> None:
-    """Changes every value's name, however deep it lies."""
-    for info in infos_of(graph):
-        info.name = rename(info.name)
-    for tensor in (*graph.initializer, *(s.values for s in graph.sparse_initializer)):
-        tensor.name = rename(tensor.name)
+    for stale in [info for info in graph.value_info if info.name not in new]:
+        graph.value_info.remove(stale)
+    for each in (*infos_of(graph), *tensors):
+        each.name = renamed(each.name)
     for node in graph.node:
         for names in (node.input, node.output):
-            names[:] = [name and rename(name) for name in names]
+            names[:] = list(map(renamed, names))
         for inner in graphs_in(node.attribute):
-            rename_all(inner, rename)
-
-
-def drop_symbols(attributes: Iterable[onnx.AttributeProto]) -> None:
-    """Makes the symbolic sizes in subgraphs unknown."""
-    for graph in graphs_in(attributes):
-        for info in infos_of(graph):
-            for dim in info.type.tensor_type.shape.dim:
-                dim.ClearField("dim_param")
-        for node in graph.node:
-            drop_symbols(node.attribute)
+            rename_values(inner, own, renamed)
 
 
 def infos_of(graph: onnx.GraphProto) -> list[onnx.ValueInfoProto]:
     return [*graph.input, *graph.value_info, *graph.output]
-
-
-def _outer_reads(
-    attributes: Iterable[onnx.AttributeProto],
-) -> Iterator[tuple[MutableSequence[str], int]]:
-    for graph in graphs_in(attributes):
-        own = {"", *(info.name for info in graph.input)}
-        own.update(tensor.name for tensor in graph.initializer)
-        own.update(sparse.values.name for sparse in graph.sparse_initializer)
-        for node in graph.node:
-            reads = [(node.input, at) for at in range(len(node.input))]
-            for names, at in (*reads, *_outer_reads(node.attribute)):
-                if names[at] not in own:
-                    yield names, at
-            own.update(node.output)
