@@ -56,6 +56,11 @@ def output_shape(proto):
             ("B", "S", 8),
         ),
         (lambda o, x, s: o.reshape(x, [s[0] * s[1], 8]), (None, 8)),
+        (lambda o, x, s: o.reshape(x, [s]), ("B", "S", 8)),
+        (lambda o, x, s: o.reshape(x, [s[1:], s[:1]]), ("S", 8, "B")),
+        (lambda o, x, s: o.reshape(x, (s[:2], np.int32([2, 4]))), ("B", "S", 2, 4)),
+        (lambda o, x, s: o.reshape(x, [s[:0], s]), ("B", "S", 8)),
+        (lambda o, x, s: o.expand(x, [s[:2], s]), ("B", "S", "B", "S", 8)),
         (lambda o, x, s: o.reshape(x, s[::-1]), (8, "S", "B")),
         (
             lambda o, x, s: o.reshape(x, o.constant(value_ints=[0, 0, 2, 4])),
@@ -156,7 +161,6 @@ def test_a_list_keeps_its_order_and_values(ops, compute):
         (lambda s, x: [x[0, 0, 0], 1], "must be int64 data"),
         (lambda s, x: ["N", -1], r"use ops.shape\(x\)\[axis\]"),
         (lambda s, x: [[s[0]], [1]], "must be flat"),
-        (lambda s, x: [s, s], "use the Concat op"),
         (lambda s, x: [s[None], 1], "is not one number"),
         (lambda s, x: [Model().input("n", "int32", []), 1], "is int32; cast it"),
     ],
@@ -164,6 +168,30 @@ def test_a_list_keeps_its_order_and_values(ops, compute):
 def test_a_list_that_is_no_vector_is_refused(ops, model_of, items, message):
     with pytest.raises(TypeError, match=message):
         model_of(lambda x: ops.reshape(x, items(ops.shape(x), x)), X)
+
+
+def test_a_vector_of_unknown_rank_joins_a_list(ops, compute):
+    def function(x):
+        def body(i, go, sizes):
+            return go, sizes, ops.reduce_sum([sizes, 1], keepdims=False)
+
+        return ops.reshape(ops.loop(1, True, [ops.shape(x)], body)[1], [1])
+
+    assert compute(function, X).tolist() == [2 + 3 + 8 + 1]
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda o, x, s: s[0] + [s, s],
+        lambda o, x, s: s[0] == [s[:1], s[:1]],
+        lambda o, x, s: x[[s - s, s - s]],
+        lambda o, x, s: o.relu([x[0, 0], x[0, 0]]),
+    ],
+)
+def test_vectors_that_numpy_would_stack_are_not_joined(ops, model_of, function):
+    with pytest.raises(TypeError, match="use the Concat op"):
+        model_of(lambda x: function(ops, x, ops.shape(x)), X)
 
 
 def test_flags_stay_ints_and_an_axes_attr_may_be_one_int(opset, model_of, run):

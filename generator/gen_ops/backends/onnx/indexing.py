@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ...runtime.toolkit import dtype_family, suggested_dtype
 from .nodes import add
+from .operators import refuse_stacking
 from .protos import Size
 
 if TYPE_CHECKING:
@@ -68,6 +69,7 @@ def _checked(item: Any, owner: Value) -> Any:
             )
         if isinstance(item, SupportsIndex) and not getattr(item, "ndim", 0):
             return _clamped(item)
+        refuse_stacking(item)
         return owner._body.draft.backend.convert(item, "int64")
     if isinstance(item, SupportsIndex) and not hasattr(item, "dtype"):
         return _clamped(item)

@@ -32,15 +32,11 @@ def joined(items: Sequence[Any], dtype: str, draft: Draft) -> Value:
         raise TypeError("a list with values in it must be flat; use the Concat op")
     if dtype == ANY:
         dtype = suggested_dtype(items)
-    lengths = [item.shape if isinstance(item, Value) else () for item in items]
-    if all(lengths) and set(lengths) != {(1,)}:
-        # NumPy would stack them.
-        raise TypeError("a list of tensors is not one tensor; use the Concat op")
     parts: list[Value] = []
     with draft.active():
-        for is_value, run in itertools.groupby(items, lambda i: isinstance(i, Value)):
-            if is_value:
-                parts += [_part(value, dtype) for value in run]
+        for is_tensor, run in itertools.groupby(items, _is_tensor):
+            if is_tensor:
+                parts += [_part(item, dtype, draft) for item in run]
             else:
                 parts.append(draft.constant(list(run), dtype))
         if len(parts) == 1:
@@ -51,16 +47,24 @@ def joined(items: Sequence[Any], dtype: str, draft: Draft) -> Value:
     return vector
 
 
-def _part(value: Value, dtype: str) -> Value:
+def _is_tensor(item: Any) -> bool:
+    return isinstance(item, Value) or getattr(item, "ndim", 0) > 0
+
+
+def _part(item: Any, dtype: str, draft: Draft) -> Value:
+    value = item if isinstance(item, Value) else draft.constant(item, dtype)
     if value.dtype not in (dtype, ANY):
         raise TypeError(f"{value.name!r} is {value.dtype}; cast it first")
-    shape = value.shape
+    shape, is_int = value.shape, dtype_family(dtype) == "int"
     if shape is None:
-        return add("Reshape", value, [1])
+        return add("Reshape", value, [-1 if is_int else 1])
     if not shape:
         return add("Unsqueeze", value, [0])
-    if len(shape) > 1 or dtype_family(dtype) != "int":
-        raise TypeError(f"{value.name!r} has the shape {shape}, and is not one number")
+    if len(shape) > 1 or not is_int:
+        raise TypeError(
+            f"{value.name!r} has the shape {shape}, and is not one number or a vector "
+            "of ints; use the Concat op"
+        )
     return value
 
 

@@ -141,9 +141,18 @@ def _dtype_of(value: Value, symbol: str) -> str:
     return value.dtype
 
 
+def refuse_stacking(data: object) -> None:
+    """A list joins the vectors in it, where NumPy's operators would stack them."""
+    items = data if isinstance(data, (list, tuple)) else ()
+    has_values = any(isinstance(item, Operators) for item in items)
+    if has_values and all(getattr(item, "shape", ()) for item in items):
+        raise TypeError("a list of tensors is not one tensor; use the Concat op")
+
+
 def _as_value(symbol: str, data: Any, like: Value) -> Value:
     dtype = like.dtype
     try:
+        refuse_stacking(data)
         if not can_hold(dtype, suggested_dtype(data)):
             raise TypeError("dtypes are never promoted; cast the value first")
         return like._body.draft.backend.convert(data, dtype)
