@@ -140,3 +140,33 @@ def test_the_opset_is_one_whose_identity_takes_an_output(onnx_ops, dtype):
         y = onnx_ops.ai_onnx.neg([1.0])
     for outputs in ({"same": x}, {"same": x, "y": y}):
         onnx.checker.check_model(m.build(outputs), full_check=True)
+
+
+@pytest.mark.parametrize("is_inlined", [False, True])
+def test_the_work_for_a_chain_of_loops_is_linear(ops, monkeypatch, is_inlined):
+    infer, sizes = onnx.shape_inference.infer_shapes, []
+
+    def counting(model, **options):
+        sizes.append(len(model.graph.node))
+        return infer(model, **options)
+
+    def nodes_inferred(count):
+        sizes.clear()
+        with Model() as m:
+            y = x = m.input("x", "float32", ["N", 4])
+            for _ in range(count):
+                (y,) = ops.loop(2, True, [-y], lambda i, go, y: (go, y * 2.0))
+        if is_inlined:
+            y = m.inline(m.build({"y": y}), {"x": x})["y"]
+        assert len(m.build({"y": y}).graph.output[0].type.tensor_type.shape.dim) == 2
+        return sum(sizes)
+
+    monkeypatch.setattr(onnx.shape_inference, "infer_shapes", counting)
+    assert nodes_inferred(50) <= 10 * nodes_inferred(5)
+
+
+def test_a_loop_that_changes_a_rank_gives_none(ops):
+    with Model() as m:
+        x = m.input("x", "float32", [2])
+        (y,) = ops.loop(2, True, [x], lambda i, go, y: (go, y[None]))
+    assert y.shape is None

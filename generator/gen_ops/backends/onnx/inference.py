@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 from collections.abc import Callable, Sequence
 
 import onnx
 from onnx import checker, shape_inference
 
-from . import facts, foreign, schemas, sizes, subgraphs
+from . import facts, foreign, schemas, sizes
 from .export import Export
 from .facts import Fact
-from .protos import dtype_of_type, type_proto
+from .protos import dtype_of_type, shape_of_type, type_proto
 from .structure import Step, Value
 
 ERRORS = (shape_inference.InferenceError, checker.ValidationError)
@@ -54,7 +55,10 @@ def _ask(
         else:
             facts.supply(model.graph, name, fact)
     try:
-        if schemas.is_standard(step.spec):
+        if schemas.key_of(step.spec) == "Loop":
+            carried = [fact_of(value) for value in step.inputs[2:] if value is not None]
+            types = [info.type for info in _infer_loop(model, carried).graph.output]
+        elif schemas.is_standard(step.spec):
             types = [info.type for info in infer(model, has_sizes).graph.output]
         else:
             types = foreign.ask_onnxruntime(model)
@@ -94,60 +98,33 @@ def lacks_rank(info: onnx.ValueInfoProto) -> bool:
     )
 
 
-def _infer_once(model: onnx.ModelProto, data_prop: bool = False) -> onnx.ModelProto:
+def infer(model: onnx.ModelProto, data_prop: bool = False) -> onnx.ModelProto:
+    """A copy with the types that ONNX finds."""
     return shape_inference.infer_shapes(
         model, check_type=True, strict_mode=True, data_prop=data_prop
     )
 
 
-def infer(model: onnx.ModelProto, data_prop: bool = False) -> onnx.ModelProto:
-    """A copy with the types that ONNX finds."""
-    inferred = _infer_once(model, data_prop)
-    while any(map(lacks_rank, inferred.graph.output)) and _keep_loop_ranks(inferred):
-        inferred = _infer_once(inferred, data_prop)
-    return inferred
+def _infer_loop(model: onnx.ModelProto, carried: Sequence[Fact]) -> onnx.ModelProto:
+    """Infers a model of one Loop, with the ranks that ONNX drops from what it carries.
 
-
-def _keep_loop_ranks(model: onnx.ModelProto) -> bool:
-    """ONNX drops the shape of whatever a Loop carries; restores ranks that it keeps.
-
-    Tries each initial value's rank on the body, and believes it if ONNX then infers the
-    same rank for the next value. Returns whether anything was learnt.
+    The body is tried on the initial values' ranks, which hold if it returns the same.
     """
-    if not any(node.op_type == "Loop" for node in model.graph.node):
-        return False
-    trial = onnx.ModelProto.FromString(model.SerializeToString())
-    infos = {info.name: info for info in subgraphs.infos_of(trial.graph)}
-    ranks = {name: _rank(info) for name, info in infos.items()}
-    ranks.update({tensor.name: len(tensor.dims) for tensor in trial.graph.initializer})
-    guesses = []
-    for at, node in enumerate(trial.graph.node):
-        if node.op_type == "Loop" and not node.domain:
-            for index, (first, last) in enumerate(zip(node.input[2:], node.output)):
-                rank = ranks.get(first)
-                if rank is not None and last in infos and lacks_rank(infos[last]):
-                    _set_rank(node.attribute[0].g.input[index + 2], rank)
-                    guesses.append((at, index, last, rank))
-    if not guesses:
-        return False
-    try:
-        nodes = _infer_once(trial).graph.node
-    except ERRORS:
-        return False
-    if any(
-        _rank(nodes[at].attribute[0].g.output[i + 1]) != r for at, i, _, r in guesses
-    ):
-        return False
-    for _, _, name, rank in guesses:
-        _set_rank(infos[name], rank)
-    model.CopyFrom(trial)
-    return True
-
-
-def _rank(info: onnx.ValueInfoProto) -> int | None:
-    tensor = info.type.tensor_type
-    return len(tensor.shape.dim) if tensor.HasField("shape") else None
+    ranks = {at: len(f.shape) for at, f in enumerate(carried) if f.shape is not None}
+    trial = copy.deepcopy(model)
+    with contextlib.suppress(*ERRORS, IndexError):
+        for at, rank in ranks.items():
+            _set_rank(trial.graph.node[-1].attribute[0].g.input[at + 2], rank)
+        trial = infer(trial)
+        results = trial.graph.node[-1].attribute[0].g.output[1:]
+        shapes = {at: shape_of_type(results[at].type) for at in ranks}
+        if ranks == {at: len(s) for at, s in shapes.items() if s is not None}:
+            for at, rank in ranks.items():
+                _set_rank(trial.graph.output[at], rank)
+            return trial
+    return infer(model)
 
 
 def _set_rank(info: onnx.ValueInfoProto, rank: int) -> None:
-    info.type.CopyFrom(type_proto(dtype_of_type(info.type), [None] * rank))
+    if lacks_rank(info):
+        info.type.CopyFrom(type_proto(dtype_of_type(info.type), [None] * rank))
