@@ -212,6 +212,41 @@ def test_floor_division_and_modulo_of_every_sign(compute, dtype):
 
 def test_a_large_power_of_ints_is_exact(compute):
     assert compute(lambda x: x**39, np.int64([3, -3])).tolist() == [3**39, -(3**39)]
+    assert compute(lambda x: 3**x, np.int64([39, 0])).tolist() == [3**39, 1]
+    assert compute(lambda x: x ** [39, 2], np.int64([3, -3])).tolist() == [3**39, 9]
+
+
+@pytest.mark.parametrize("dtype", INTS)
+def test_a_power_of_ints_wraps_around_as_numpys_does(compute, dtype):
+    high = min(np.iinfo(dtype).max, 2**63 - 1)
+    a = np.array([np.iinfo(dtype).min, high, 0, 1, 2, 3, 7], dtype)[:, None]
+    b = np.array([0, 1, 2, 19, 39, 64, 101, high], dtype)
+    np.testing.assert_array_equal(compute(operator.pow, a, b), a**b, strict=True)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_power_of_ints_keeps_its_shape(ops, compute):
+    def in_a_loop(x):
+        assert (x**x).shape == (2,)
+        return ops.loop(2, True, [x], lambda i, go, y: (go, y**x))[0]
+
+    assert compute(in_a_loop, np.int64([2, 3])).tolist() == [2**4, 3**9]
+
+
+@pytest.mark.parametrize(
+    ("function", "b", "message"),
+    [
+        (operator.pow, -1, "NoNegativePower"),
+        (operator.floordiv, 0, "zero"),
+        (operator.mod, 0, "zero"),
+        (lambda a, b: a // 0, 1, "zero"),
+    ],
+)
+def test_ints_that_have_no_result_fail_when_the_model_runs(
+    compute, function, b, message
+):
+    with pytest.raises(Exception, match=message):
+        compute(function, np.int64([2]), np.int64([b]))
 
 
 @pytest.mark.parametrize(

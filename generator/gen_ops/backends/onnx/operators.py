@@ -13,7 +13,7 @@ import onnx
 
 from ...runtime import TensorValue
 from ...runtime.toolkit import ANY, can_hold, dtype_family, suggested_dtype
-from .nodes import add
+from .nodes import add, call
 
 if TYPE_CHECKING:
     from .structure import TensorLike, Value
@@ -95,19 +95,35 @@ def _floor_divide(a: Value, b: Value) -> Value:
 
 
 def _power(a: Value, b: Value) -> Value:
-    if _is_int(a) and b._constant is not None:
+    """Runtimes compute Pow in floats, which lose the digits of large ints."""
+    if not _is_int(a):
+        return add("Pow", a, b)
+    if b._constant is not None:
         exponent = b._constant.array()
         if (exponent < 0).any():
             raise ValueError("`**` cannot raise ints to a negative power; cast first")
         if not exponent.shape and exponent > 0:
             return _multiplied_out(a, int(exponent))
-    if _is_int(a) and a.dtype != "int64":
-        return _through("int64", _op("Pow"), a, b)
-    return add("Pow", a, b)
+    return _looped(a, b) if a.dtype == "int64" else _through("int64", _looped, a, b)
+
+
+def _looped(base: Value, exponent: Value) -> Value:
+    """Squares and multiplies, once for each bit of the largest exponent."""
+
+    def body(_: Value, go: Value, result: Value, square: Value, bits: Value) -> Any:
+        result = add("Where", bits % 2 == 1, result * square, result)
+        bits = add("Div", bits, 2)
+        return add("ReduceMax", bits, keepdims=0) > 0, result, square * square, bits
+
+    # Index 1 is out of range, so a negative exponent is an error, as it is in NumPy.
+    index = add("Cast", base * 0 + exponent < 0, to="int64")
+    ones = call("Gather", "", [np.int64([1]), index], {}, 1, "NoNegativePower")
+    inputs = [None, True, ones, base, exponent]
+    result = call("Loop", "", inputs, {"body": body}, 3, None)[0]
+    return add("Reshape", result, add("Shape", ones))  # which a Loop would forget
 
 
 def _multiplied_out(base: Value, exponent: int) -> Value:
-    """Runtimes compute Pow in floats, which lose the digits of large ints."""
     if exponent == 1:
         return base
     root = _multiplied_out(base, exponent // 2)
