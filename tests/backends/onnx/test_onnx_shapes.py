@@ -1,12 +1,14 @@
 """What `shape` knows, lists that mix values and ints, and where errors are said to be."""
 
 import copy
+import importlib
 import inspect
 import itertools
 import re
 
 import numpy as np
 import pytest
+from helpers import folder_of, import_generated, write
 
 from gen_ops.runtime import OpSpec, spec_of, wrappers
 
@@ -259,13 +261,28 @@ def test_build_names_the_users_line(ops, contrib, mistake, is_nested, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_misspelt_choice_is_warned_of_at_the_call(ops, ml, contrib, opset):
+@pytest.mark.parametrize("standalone", [False, True])
+def test_build_names_a_line_of_the_users_own_file_in_the_package(
+    imported, tmp_path, standalone
+):
+    folder = imported("onnx", "--opset=21", "--only=Add")
+    package = import_generated(folder, tmp_path, backend="onnx", standalone=standalone)
+    code = "from . import ai_onnx\ndef wrong(): return ai_onnx.add([1, 2], [1, 2, 3])"
+    file = write(folder_of(package) / "layers.py", code)
+    importlib.invalidate_caches()
+    root = f"{package.__name__}.gen_ops" if standalone else "gen_ops"
+    with importlib.import_module(f"{root}.backends.onnx").Model() as m:
+        y = importlib.import_module(f"{package.__name__}.layers").wrong()
+    with pytest.raises(ValueError, match=f"^{re.escape(str(file))}:2: "):
+        m.build({"y": y})
+
+
+def test_a_misspelt_choice_is_refused_at_the_call(ops, ml, contrib, opset):
     with Model() as m:
         x = m.input("x", "float32", [1, 1, 3])
         listed = "'constant', 'reflect', 'edge', 'wrap', not 'reflct'; did you mean 'reflect'"
-        with pytest.warns(UserWarning, match=listed) as caught:
+        with pytest.raises(ValueError, match=listed):
             ops.pad(x, [0] * 6, mode="reflct")
-        assert re.escape(f"{caught[0].filename}:{caught[0].lineno}") == here(-1)
         for call in (
             lambda: ops.conv(x, x, auto_pad=b"same_upper"),
             lambda: contrib.fused_conv(x, x, auto_pad="SAME"),
@@ -275,7 +292,7 @@ def test_a_misspelt_choice_is_warned_of_at_the_call(ops, ml, contrib, opset):
             lambda: opset(13, "Pad").ai_onnx.pad(x, [0] * 6, mode="wrap"),
             lambda: m.node("Resize", x, None, [1, 1, 2], mode="bilinear"),
         ):
-            with pytest.warns(UserWarning, match="should be one of"):
+            with pytest.raises(ValueError, match="must be one of"):
                 call()
         ops.conv(x, x, auto_pad=b"SAME_UPPER")
         ops.einsum([x], equation="abc->a")
@@ -298,10 +315,10 @@ def test_each_listed_choice_is_in_the_ops_own_text():
                     assert listed and not (missing and is_described), (spec, missing)
 
 
-def test_no_default_is_warned_of_and_no_mode_is_forgotten(onnx_ops):
+def test_no_default_is_refused_and_no_mode_is_forgotten(onnx_ops):
     for spec in map(spec_of, wrappers(onnx_ops).values()):
         for attr in spec.attrs:
             if attr.kind == "string" and attr.has_default:
-                choices.warn_if_unlisted(spec, attr.name, attr.default)
+                choices.check(spec, attr.name, attr.default)
             if attr.type == "string" and attr.name in ("mode", "auto_pad", "reduction"):
                 assert choices.choices_of(spec, attr.name), spec

@@ -59,7 +59,7 @@ def attributes_of(node: Node, traced: Container[str]) -> list[onnx.AttributeProt
                 attributes.append(value)
                 continue
             if attr.kind == "string":
-                choices.warn_if_unlisted(spec, name, value)
+                choices.check(spec, name, value)
             if attr.kind in ("union", "number"):
                 if value is None:  # ONNX has no such value, so the attr stays unset
                     continue

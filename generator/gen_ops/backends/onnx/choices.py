@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...runtime import OpSpec
-from . import places, schemas
+from ...runtime.toolkit import must_be
+from . import schemas
 
 _POOLS = "AveragePool LpPool MaxPool"
 _CONVOLUTIONS = "Conv ConvInteger ConvTranspose QLinearConv"
@@ -121,17 +122,14 @@ def first_version_with(spec: OpSpec, attr: str, value: bytes) -> int:
     return next(found, 1)
 
 
-def warn_if_unlisted(spec: OpSpec, attr: str, value: Any) -> None:
-    """Not an error, as a runtime may know more than ONNX's text does."""
+def check(spec: OpSpec, attr: str, value: Any) -> None:
+    """Refuses an unlisted string, which some kernels would take for the default."""
     choices = choices_of(spec, attr)
-    for item in dict.fromkeys(value if isinstance(value, tuple) else [value]):
+    for item in value if isinstance(value, tuple) else [value]:
         text = item.decode(errors="replace") if isinstance(item, bytes) else item
         if choices and text not in choices:
             by_case = {choice.lower(): choice for choice in choices}
             close = difflib.get_close_matches(text.lower(), by_case, 1)
-            places.warn(
-                f"{spec.function}(): {spec.attr[attr].param} should be one of "
-                f"{', '.join(map(repr, choices))}, not {text!r}"
-                + (f"; did you mean {by_case[close[0]]!r}?" if close else ""),
-                spec.package,
-            )
+            hint = f"; did you mean {by_case[close[0]]!r}?" if close else ""
+            wanted = f"one of {', '.join(map(repr, choices))}"
+            raise ValueError(must_be(spec, spec.attr[attr].param, wanted, text) + hint)

@@ -106,7 +106,7 @@ class Draft:
         """A step with no outputs yet. It holds tuples, which cost least to keep."""
         if attributes:
             protos.refuse_external_data(protos.with_messages(attributes))
-        frame = places.user_frame(spec.package)
+        frame = places.user_frame()
         return Step(
             spec,
             self._node_names.claim(self.prefix + (name or spec.name)),
