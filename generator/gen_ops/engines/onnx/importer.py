@@ -13,7 +13,7 @@ from ...definitions.dump import Document, as_document
 from ...diagnostics import failure, hint
 from ...model import Op
 from ..engine import ImportRequest
-from ..importing import convert_all
+from ..importing import Unsupported, convert_all
 from .op_schemas import convert
 
 DEFAULT_DOMAIN = "ai.onnx"
@@ -42,7 +42,12 @@ def import_modules(request: ImportRequest) -> list[Document]:
 def _convert(schema: Any, version: int | None) -> Op:
     # Unpinned, a model declares the lowest opset it can: runtimes lag behind the newest.
     lowest = max(schema.since_version, 1 if schema.domain else OLDEST_OPSET)
-    return convert(schema, version or lowest)
+    try:
+        return convert(schema, version or lowest)
+    except Unsupported:
+        raise
+    except Exception as error:  # noqa: BLE001 - one schema must not cost the others
+        raise Unsupported(f"its schema cannot be read: {error!r}") from None
 
 
 def _history(domain: str) -> list[Any]:

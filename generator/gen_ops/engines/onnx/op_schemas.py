@@ -9,7 +9,7 @@ from typing import Any
 
 import onnx
 
-from ...backends.onnx.protos import DECLARED_TYPES, DTYPES
+from ...backends.onnx.protos import DECLARED_TYPES, DTYPES, array_of
 from ...backends.onnx.schemas import DTYPE_ATTRS, type_parameter, written_types
 from ...model import (
     KINDS,
@@ -31,6 +31,10 @@ from ..importing import Unsupported, plain_value
 from .pythonic import pythonic
 
 _ATTR_TYPES = {number: parse_attr_type(text) for number, text in DECLARED_TYPES.items()}
+_WRITABLE_DEFAULTS = {
+    onnx.AttributeProto.AttributeType.Value(name)
+    for name in ("INT", "INTS", "FLOAT", "FLOATS", "STRING", "STRINGS", "TENSOR")
+}
 _TYPE = KINDS["type"]
 _FIRST_SENTENCE = re.compile(r"(.+?(?<!e\.g)(?<!i\.e)\.)(?:\s+(?=[A-Z])|$)", re.DOTALL)
 
@@ -151,12 +155,15 @@ def _attr(schema: Any) -> Attr:
     default = onnx.AttributeProto.FromString(schema._default_value)
     if default.type == onnx.AttributeProto.UNDEFINED:
         return replace(attr, optional=not schema.required)
+    if default.type != int(schema.type) or default.type not in _WRITABLE_DEFAULTS:
+        return replace(attr, optional=True)  # so that ONNX applies the default itself
     value = onnx.helper.get_attribute_value(default)
     if isinstance(value, onnx.TensorProto):
-        array = onnx.numpy_helper.to_array(value)
-        value = TensorValue(
-            DTYPES[value.data_type], array.shape, tuple(array.ravel().tolist())
-        )
+        array = array_of(value)
+        items = [
+            plain_value(i) if type(i) is bytes else i for i in array.ravel().tolist()
+        ]
+        value = TensorValue(DTYPES[value.data_type], array.shape, tuple(items))
     return replace(attr, default=plain_value(value))
 
 
