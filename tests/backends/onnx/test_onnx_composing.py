@@ -300,15 +300,6 @@ def test_ops_that_changed_keep_their_results(ops, run, version, nodes):
     np.testing.assert_allclose(run(m.build({"y": y}), x), run(inner, x), rtol=1e-5)
 
 
-def test_an_onnx_that_would_convert_wrongly_is_refused(ops, monkeypatch):
-    inner = parsed(11, "g (float[2, 3] x) => (float[2, 3] y) { y = Hardmax(x) }")
-    with Model() as m:
-        y = ops.identity(m.inline(inner, {"x": X})["y"])
-    monkeypatch.setattr(onnx, "__version__", "1.19.0")
-    with pytest.raises(ValueError, match=r"composing.py:\d+: .*needs onnx 1.24"):
-        m.build({"y": y})
-
-
 def test_a_sparse_initializer_is_inlined(run):
     inner, m = parsed(17, "g (float[3] x) => (float[3] y) { y = Add(x, w) }"), Model()
     values = onnx.numpy_helper.from_array(np.float32([5]), "w")

@@ -16,9 +16,6 @@ from .structure import Step, Value
 _Describe = Callable[[Value], tuple[str, Fact]]
 """Gives a value's name in the model, and what is known of it."""
 
-# Older releases of onnx change the results of these ops, if they are below this opset.
-_ONCE_MISCONVERTED = {"Hardmax": 13, "Resize": 11, "Upsample": 11}
-
 
 def convert(
     graph: onnx.GraphProto,
@@ -71,7 +68,6 @@ def _converted(
         fact = outputs[name]
         model.graph.output.add(name=name, type=type_proto(fact.dtype, fact.shape))
     try:
-        _refuse_misconversion(node, own)
         graph = version_converter.convert_version(model, version).graph
     except (RuntimeError, ValueError, version_converter.ConvertError) as error:
         raise ValueError(
@@ -87,13 +83,6 @@ def _converted(
     for at, new in enumerate(graph.node):
         new.name = step.name if at == len(graph.node) - 1 else f"{step.name}/{at}"
     return graph
-
-
-def _refuse_misconversion(node: onnx.NodeProto, own: int) -> None:
-    if tuple(map(int, onnx.__version__.split(".")[:2])) < (1, 24):
-        for each in _with_inner(node):
-            if own < _ONCE_MISCONVERTED.get(each.op_type, 0):
-                raise ValueError(f"converting {each.op_type} needs onnx 1.24 or later")
 
 
 def _with_inner(node: onnx.NodeProto) -> list[onnx.NodeProto]:

@@ -113,7 +113,8 @@ def _looped(base: Value, exponent: Value) -> Value:
     def body(_: Value, go: Value, result: Value, square: Value, bits: Value) -> Any:
         result = add("Where", bits % 2 == 1, result * square, result)
         bits = add("Div", bits, 2)
-        return add("ReduceMax", bits, keepdims=0) > 0, result, square * square, bits
+        largest = add("ReduceMax", add("Cast", bits, to="float32"), keepdims=0)
+        return largest > 0, result, square * square, bits
 
     # Index 1 is out of range, so a negative exponent is an error, as it is in NumPy.
     index = add("Cast", base * 0 + exponent < 0, to="int64")
