@@ -36,6 +36,9 @@ VIOLATIONS = [
     ("tensorflow", "cli/show.py", "def f(): import tensorflow"),
     ("torch", "backends/arrays.py", "import torch"),
     ("black", "project/pipeline.py", "import black"),
+    ("onnx-stages", "backends/onnx/graph/ir.py", "from ..shapes import infos"),
+    ("onnx-stages", "backends/onnx/export/saving.py", "from ..building import value"),
+    ("onnx-cycles", "backends/onnx/building/handle.py", "from . import value"),
 ]
 
 

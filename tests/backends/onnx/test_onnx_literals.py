@@ -7,7 +7,8 @@ from gen_ops.runtime import Graph, spec_of, wrappers
 
 onnx = pytest.importorskip("onnx")
 
-from gen_ops.backends.onnx import Model, literals
+from gen_ops.backends.onnx import Model
+from gen_ops.backends.onnx.building import literals
 
 
 def assert_is(got, wanted):

@@ -12,7 +12,8 @@ onnxruntime = pytest.importorskip("onnxruntime")
 
 from onnx.helper import make_attribute, make_graph, make_node, make_tensor_value_info
 
-from gen_ops.backends.onnx import Model, constants
+from gen_ops.backends.onnx import Model
+from gen_ops.backends.onnx.graph import constants
 
 W = np.arange(64 * 48, dtype="float32").reshape(64, 48)
 

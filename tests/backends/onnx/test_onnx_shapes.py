@@ -14,7 +14,9 @@ from gen_ops.runtime import OpSpec, spec_of, wrappers
 
 onnx = pytest.importorskip("onnx")
 
-from gen_ops.backends.onnx import Model, choices, inference, protos, schemas
+from gen_ops.backends.onnx import Model
+from gen_ops.backends.onnx.schema import choices, dtypes, registry
+from gen_ops.backends.onnx.shapes import inference
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -34,7 +36,7 @@ def here(offset=0):
 
 
 def output_shape(proto):
-    sizes = protos.shape_of_type(proto.graph.output[0].type)
+    sizes = dtypes.shape_of_type(proto.graph.output[0].type)
     return tuple(None if str(size).startswith("unk__") else size for size in sizes)
 
 
@@ -303,7 +305,7 @@ def test_each_listed_choice_is_in_the_ops_own_text():
         for names, attr, _ in rows:
             for name in names.split():
                 history = [
-                    s for s in schemas.history_of(name, domain) if attr in s.attributes
+                    s for s in registry.history_of(name, domain) if attr in s.attributes
                 ]
                 assert history, (name, attr)
                 for schema in history:

@@ -7,7 +7,8 @@ from gen_ops.runtime import spec_of, wrappers
 
 onnx = pytest.importorskip("onnx")
 
-from gen_ops.backends.onnx import Model, protos, schemas
+from gen_ops.backends.onnx import Model
+from gen_ops.backends.onnx.schema import protos, registry
 
 STUMP = {
     "n_targets": 1,
@@ -43,12 +44,12 @@ def test_a_contrib_attr_at_its_default_is_left_out(contrib):
 
 
 def test_every_contrib_default_is_recognised(opset):
-    specs = filter(schemas.is_contrib, map(spec_of, wrappers(opset(21)).values()))
+    specs = filter(registry.is_contrib, map(spec_of, wrappers(opset(21)).values()))
     for spec in specs:
         for attr in spec.attrs:
             if attr.has_default:
                 stored = protos.attribute(attr, attr.default)
-                assert stored == schemas.defaults_of(spec)[attr.name], spec
+                assert stored == registry.defaults_of(spec)[attr.name], spec
 
 
 def test_an_op_that_onnxruntime_adds_to_the_default_domain(ops, model_of, run):

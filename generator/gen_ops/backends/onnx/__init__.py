@@ -10,8 +10,8 @@ try:
 except ModuleNotFoundError as error:
     raise missing_engine(error, "onnx") from None
 
+from .building.value import TensorLike, Value
 from .model import Model, NoModel
-from .structure import TensorLike, Value
 
 __all__ = ["DTypeLike", "Model", "Tensor", "TensorLike", "Value", "backend"]
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import onnx
 
-from ...backends.onnx.schemas import OLDEST_OPSET, onnxruntime_schemas
+from ...backends.onnx.schema import OLDEST_OPSET, onnxruntime_schemas
 from ...definitions.dump import Document, as_document
 from ...diagnostics import failure, hint
 from ...model import Op

@@ -9,8 +9,15 @@ from typing import Any
 
 import onnx
 
-from ...backends.onnx.protos import DECLARED_TYPES, DTYPES, array_of
-from ...backends.onnx.schemas import DTYPE_ATTRS, type_parameter, written_types
+from ...backends.onnx.schema import (
+    ATTR_TYPES,
+    DTYPE_ATTRS,
+    DTYPES,
+    PLAIN_TYPES,
+    array_of,
+    type_parameter,
+    written_types,
+)
 from ...model import (
     KINDS,
     AnyDType,
@@ -30,11 +37,8 @@ from ...runtime.specs.dtypes import FAMILY, parse_dtype
 from ..importing import Unsupported, plain_value
 from .pythonic import pythonic
 
-_ATTR_TYPES = {number: parse_attr_type(text) for number, text in DECLARED_TYPES.items()}
-_WRITABLE_DEFAULTS = {
-    onnx.AttributeProto.AttributeType.Value(name)
-    for name in ("INT", "INTS", "FLOAT", "FLOATS", "STRING", "STRINGS", "TENSOR")
-}
+_ATTR_TYPES = {number: parse_attr_type(text) for number, text in ATTR_TYPES.items()}
+_WRITABLE_DEFAULTS = {*PLAIN_TYPES, onnx.AttributeProto.TENSOR}
 _TYPE = KINDS["type"]
 _FIRST_SENTENCE = re.compile(r"(.+?(?<!e\.g)(?<!i\.e)\.)(?:\s+(?=[A-Z])|$)", re.DOTALL)
 

@@ -1,0 +1,1 @@
+"""Turns calls, operators and existing models into nodes."""

@@ -1,0 +1,1 @@
+"""A model as plain values, nodes and graphs, and how those become messages."""
