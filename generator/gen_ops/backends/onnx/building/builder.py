@@ -105,9 +105,9 @@ class GraphBuilder:
         """
         frame = places.user_frame()
         name = self._node_names.claim(self.prefix + (name or spec.name))
-        place = frame.f_code.co_filename, frame.f_lineno
+        file, line = frame.f_code.co_filename, frame.f_lineno
         # Tuples cost the garbage collector less than lists, which counts in a large model.
-        node = Node(spec, name, tuple(inputs), tuple(attributes), subgraphs, *place)
+        node = Node(spec, name, tuple(inputs), tuple(attributes), subgraphs, file, line)
         for attribute in attributes:
             if attribute.type not in protos.PLAIN_TYPES:
                 protos.refuse_external_data([attribute])
@@ -115,7 +115,7 @@ class GraphBuilder:
                     self._capture(node, graph, find or self._named)
         outputs, position = [], len(self.nodes)
         for at, dtype in enumerate(dtypes):
-            value = Value(self.graph, dtype, position, is_output=True)
+            value = Value(self.graph, dtype, position, True)
             outputs.append(self.name(value, f"{name}_{at}"))
         node.outputs = tuple(outputs)
         self.nodes.append(node)

@@ -18,8 +18,8 @@ _NO_SUBGRAPHS: Mapping[str, ir.Graph] = {}
 def execute(call: Call, builder: GraphBuilder) -> Any:
     """Adds the call's node, and returns its outputs as `Backend.execute` must."""
     spec, inputs, graphs = call.spec, inputs_of(call, builder), _NO_SUBGRAPHS
-    if functions := {k: value for k, value in call.attrs.items() if callable(value)}:
-        graphs = subgraphs.trace(call, functions, builder)
+    if any(map(callable, call.attrs.values())):
+        graphs = subgraphs.trace(call, builder)
     if conventions.apply_to(spec):
         conventions.apply(call, inputs, graphs, builder)
     attributes, dtypes = attributes_of(call, graphs), []
@@ -40,7 +40,7 @@ def execute(call: Call, builder: GraphBuilder) -> Any:
     for value in node.outputs:
         if value.dtype == ANY:
             value.dtype = builder.shapes.info_of(value).dtype
-    return tuple(results) if len(results) > 1 else next(iter(results), None)
+    return results[0] if len(results) == 1 else tuple(results) or None
 
 
 def inputs_of(call: Call, builder: GraphBuilder) -> list[Any]:

@@ -1,6 +1,6 @@
 """Traces the Python functions that are given for subgraphs."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import onnx
@@ -24,10 +24,9 @@ from .lists import to_value
 from .value import Value
 
 
-def trace(
-    call: Call, functions: Mapping[str, Any], builder: GraphBuilder
-) -> dict[str, ir.Graph]:
-    """Calls each function inside a new graph, and returns the graphs by attr."""
+def trace(call: Call, builder: GraphBuilder) -> dict[str, ir.Graph]:
+    """Calls each attr that is a function inside a new graph. Returns the graphs by attr."""
+    functions = {attr: value for attr, value in call.attrs.items() if callable(value)}
     graphs = {attr: ir.Graph(builder.graph) for attr in functions}
     results = {}
     for attr, graph in graphs.items():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -48,9 +48,10 @@ class Node:
     """If its attributes hold graphs, the outer values that those read, by name."""
 
     @property
-    def operands(self) -> list[Value]:
-        values = [value for value in self.inputs if value is not None]
-        return [*values, *self.captured.values()] if self.captured else values
+    def operands(self) -> Iterator[Value]:
+        """The inputs that are present, and the captured values."""
+        captured = self.captured.values() if self.captured else ()
+        return filter(None, (*self.inputs, *captured))
 
     @property
     def place(self) -> str:

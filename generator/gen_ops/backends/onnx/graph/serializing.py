@@ -163,17 +163,20 @@ class Serializer:
         return max(map(registry.version_of, specs), default=needed) < needed
 
     def _add_node(self, graph: onnx.GraphProto, node: Node) -> None:
-        inputs = list(map(self.name_of, node.inputs))
-        while inputs[-1:] == [""] and len(inputs) > registry.least_inputs(node.spec):
+        inputs = [self.name_of(value) for value in node.inputs]
+        while (
+            inputs and not inputs[-1] and len(inputs) > registry.least_inputs(node.spec)
+        ):
             inputs.pop()
-        proto = graph.node.add(
-            op_type=node.spec.name,
-            domain=registry.domain_of(node.spec) or None,
-            name=node.name,
-            input=inputs,
-            output=self._output_names(node),
-            attribute=node.attributes,
-        )
+        # Setting the fields one by one is quicker than passing them to `add`.
+        proto = graph.node.add()
+        proto.op_type, proto.name = node.spec.name, node.name
+        proto.input.extend(inputs)
+        proto.output.extend(self._output_names(node))
+        if domain := registry.domain_of(node.spec):
+            proto.domain = domain
+        if node.attributes:
+            proto.attribute.extend(node.attributes)
         if node.captured:
             names = {name: self.name_of(value) for name, value in node.captured.items()}
             for inner in graphs_in(proto.attribute):
@@ -185,7 +188,7 @@ class Serializer:
 
     def _output_names(self, node: Node) -> list[str]:
         if not node.optional:
-            return list(map(self.name_of, node.outputs))
+            return [self.name_of(value) for value in node.outputs]
         unused = set(node.optional) - self.used
         is_partial = len(unused) < len(node.optional)
         if is_partial and registry.key_of(node.spec) == "BatchNormalization":

@@ -21,6 +21,7 @@ def plain_domain(domain: str) -> str:
     return "" if domain == "ai.onnx" else domain
 
 
+@functools.cache
 def domain_of(spec: OpSpec) -> str:
     return plain_domain(spec.domain)
 

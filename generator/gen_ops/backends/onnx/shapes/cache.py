@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+from onnx import AttributeProto
+
 from ....runtime.toolkit import ANY
 from ..graph.ir import Node, Value
 from ..schema import registry
@@ -72,7 +74,7 @@ class ShapeCache:
         inputs: list[Any] = [v and self.info_of(v) for v in node.inputs]
         if node.spec.name in _BROADCASTING and not all(i and i.items for i in inputs):
             inputs = [info and (info.dtype, info.shape) for info in inputs]
-        attributes = [a.SerializeToString() for a in node.attributes]
+        attributes = map(AttributeProto.SerializeToString, node.attributes)
         return node.spec, len(node.outputs), len(node.optional), *attributes, *inputs
 
     def _infer(self, node: Node) -> None:
@@ -88,11 +90,10 @@ class ShapeCache:
                 if key is not None:
                     self._record_error(node, error)
         if self._errors:
-            for operand in reversed(
-                node.operands
-            ):  # so that the first one's error wins
-                if error_text := self._errors.get(operand):
-                    self._errors.update(dict.fromkeys(node.outputs, error_text))
+            for operand in node.operands:
+                if message := self._errors.get(operand):
+                    self._errors.update(dict.fromkeys(node.outputs, message))
+                    break
         for value, info in zip(node.outputs, found):
             is_complete = value.declared is None and info.dtype == value.dtype
             self._infos[value] = info if is_complete else _with_declared(value, info)
