@@ -50,7 +50,7 @@ def with_onnx_ir(folder: Path, is_transposed: bool) -> None:
 
 
 def peak_mebibytes(side: str, folder: Path, is_transposed: bool) -> float:
-    arguments = side, str(folder), "T" * is_transposed
+    arguments = side, str(folder), "T" if is_transposed else ""
     process, peak = subprocess.Popen([sys.executable, __file__, *arguments]), 0
     while process.poll() is None:
         status = Path(f"/proc/{process.pid}/status").read_text()
@@ -85,7 +85,9 @@ def main() -> None:
                 peaks.append(peak_mebibytes(side, folder, is_transposed))
                 check_and_remove(folder, is_transposed)
             label = f"Saving {mapped(folder).nbytes / 2**30:.1f} GiB"
-            report(label + ", transposed" * is_transposed, *peaks, "MB", "400 MiB")
+            if is_transposed:
+                label += ", transposed"
+            report(label, *peaks, "MB", "400 MiB")
     print("Each model runs on onnxruntime, and gives the right result.")
 
 

@@ -19,6 +19,7 @@ def parameters(function):
     return list(inspect.signature(function).parameters)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "opset", [1, 7, *range(13, onnx.defs.onnx_opset_version() + 1)]
 )
@@ -29,6 +30,7 @@ def test_every_opset_generates(imported, tmp_path, opset):
     assert set(wrappers(package)) == names
 
 
+@pytest.mark.slow
 def test_the_newest_and_contrib_ops_give_clean_code(onnx_ops):
     assert_lints_clean(folder_of(onnx_ops))
     assert sum(key.startswith("com.microsoft::") for key in wrappers(onnx_ops)) >= 140
@@ -49,6 +51,7 @@ def test_names_are_pythonic(onnx_ops):
     assert spec_of(ops.leaky_relu).attr["alpha"].default == 0.01
 
 
+@pytest.mark.slow
 def test_reimport_is_stable_and_keeps_overrides(cli, tmp_path):
     command = "import", "onnx", "--domain=com.microsoft", "--only=*Gelu", "-o", "opdefs"
     cli(*command)

@@ -9,13 +9,13 @@ DOMAINS = "--domain=ai.onnx", "--domain=ai.onnx.ml", "--domain=com.microsoft"
 
 @pytest.fixture(scope="session")
 def opset(imported):
-    """The package of an opset's ops: all of them, or those named."""
+    """The package of an opset's ops: those of three domains, or the standard ones named."""
     pytest.importorskip("onnxruntime")
 
     @functools.cache
     def call(version, *only):
         chosen = [f"--only={name}" for name in only]
-        folder = imported("onnx", f"--opset={version}", *DOMAINS, *chosen)
+        folder = imported("onnx", f"--opset={version}", *(chosen or DOMAINS))
         return import_generated(folder, folder.parent, backend="onnx")
 
     return call

@@ -43,6 +43,12 @@ def check(model, case):
         assert_same(ReferenceEvaluator(model).run(None, feeds), list(outputs), case)
 
 
+def op_of(case):
+    (node,) = case.model.graph.node
+    versions = {opset.domain: opset.version for opset in case.model.opset_import}
+    return node.domain, versions[node.domain], node.op_type
+
+
 def draws_without_a_seed(case):
     (node,) = case.model.graph.node
     is_random = node.op_type.startswith(("Bernoulli", "Multinomial", "Random"))
@@ -90,12 +96,14 @@ def rebuild(case, function):
     return m.build({o.name: m.declare(made[o.name], o.type) for o in graph.output})
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 def test_node_cases(imported):
     @functools.cache
     def functions(domain, version):
         arguments = f"--domain={domain or 'ai.onnx'}", f"--opset={version}"
-        folder = imported("onnx", *arguments)
+        names = {op for *opset, op in map(op_of, cases) if opset == [domain, version]}
+        folder = imported("onnx", *arguments, *(f"--only={n}" for n in sorted(names)))
         return wrappers(import_generated(folder, folder.parent, backend="onnx"))
 
     with warnings.catch_warnings(action="ignore"):
@@ -105,13 +113,10 @@ def test_node_cases(imported):
     cases = list(filter(passes_as_shipped, cases))
     failures = {}
     for case in cases:
-        (node,) = case.model.graph.node
-        versions = {opset.domain: opset.version for opset in case.model.opset_import}
-        key = f"{node.domain}::{node.op_type}".removeprefix("::")
+        domain, version, op = op_of(case)
+        key = f"{domain}::{op}".removeprefix("::")
         try:
-            check(
-                rebuild(case, functions(node.domain, versions[node.domain])[key]), case
-            )
+            check(rebuild(case, functions(domain, version)[key]), case)
         except Exception as error:  # noqa: BLE001 - all are reported together
             failures[case.name] = repr(error)[:300]
     print(f"{len(cases) - len(failures)} of {len(cases)} cases pass")

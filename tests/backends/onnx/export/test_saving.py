@@ -119,6 +119,7 @@ def test_a_read_only_array_that_would_change_is_refused():
         Model().initializer("w", read_only(W.astype("timedelta64[s]")))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype", [None, "float16"])
 def test_a_memory_map_is_never_held_whole(ops, path, dtype):
     np.zeros((8192, 4096), "float32").tofile(path.with_name("weights"))
@@ -147,6 +148,7 @@ def test_a_writable_array_is_copied_and_shared_until_it_changes(path):
     np.testing.assert_equal(run_file(path), [W, W, W + 1, W + 1, W, array])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "dtype", ["bfloat16", "float8_e4m3fn", "float32", "int8", "bool"]
 )

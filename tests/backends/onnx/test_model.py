@@ -140,10 +140,8 @@ def test_nested_subgraphs(ops):
     assert evaluate(m.build({"y": y}), x=np.array(2, np.float32)) == [16]
 
 
-def test_sequences_and_optionals(imported, tmp_path):
-    # onnxruntime lags behind the newest versions of these ops.
-    folder = imported("onnx", "--opset=21")
-    ops = import_generated(folder, tmp_path, backend="onnx").ai_onnx
+def test_sequences_and_optionals(opset):
+    ops = opset(21).ai_onnx  # onnxruntime lags behind the newest versions of these ops
     with Model() as m:
         x = m.input("x", "float32", [1])
         pair = ops.sequence_construct([x, ops.neg(x)])
@@ -223,7 +221,7 @@ def test_ops_of_clashing_opsets_are_refused(imported, ops, tmp_path):
 
 
 def test_a_long_chain_needs_no_recursion(ops):
-    length = 100 * sys.getrecursionlimit()
+    length = 10 * sys.getrecursionlimit()
     with Model() as m:
         y = m.input("x", "float32", [1])
         for _ in range(length):

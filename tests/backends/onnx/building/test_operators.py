@@ -135,12 +135,13 @@ def test_operators_agree_with_numpy(cases):
                 # One side may be data: an array, a NumPy scalar, or Python's own.
                 at, forms = cases.random.randrange(4), [np.copy, lambda a: a[()]]
                 if at < 2:
-                    forms += [np.ndarray.tolist] * bool(given[at].size)
+                    if given[at].size:
+                        forms.append(np.ndarray.tolist)
                     sides[at] = cases.random.choice(forms)(given[at])
                 wanted = np.asarray(function(*given))
                 cases.expect(f"{name}{given}", function(*sides), wanted)
-        for name in ["neg"] * (dtype != "bool") + ["invert"] * (dtype not in FLOATS):
-            if is_in_opset(name, dtype, cases.version):
+        for name, refused in (("neg", ["bool"]), ("invert", FLOATS)):
+            if dtype not in refused and is_in_opset(name, dtype, cases.version):
                 function, a = getattr(operator, name), cases.array(dtype, (9,))
                 cases.expect(f"{name}({a!r})", function(cases.input(a)), function(a))
     cases.check()
@@ -202,7 +203,8 @@ def test_indexing_agrees_with_numpy(cases):
 @pytest.mark.parametrize("dtype", ["int8", "int64", "float32", "float64"])
 def test_floor_division_and_modulo_of_every_sign(compute, dtype):
     numbers = [-128, -7, -6, -1, 1, 2, 6, 7, 127]
-    numbers += [0, 0.1, -0.1, 1e-30, 5e6 + 1, np.inf, -np.inf] * ("float" in dtype)
+    if "float" in dtype:
+        numbers += [0, 0.1, -0.1, 1e-30, 5e6 + 1, np.inf, -np.inf]
     a, b = np.array(numbers[1:], dtype)[:, None], np.array(numbers, dtype)
     for function in (operator.floordiv, operator.mod):
         with np.errstate(all="ignore"):
@@ -346,6 +348,7 @@ x["a"]
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [["mypy", "--strict"], ["pyright", "--pythonpath", sys.executable]],
