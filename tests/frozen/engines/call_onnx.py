@@ -14,7 +14,7 @@ with Model("frozen") as m:
     (chosen,) = ops.if_(flag, lambda: first, lambda: second)
     whole = ops.cast(chosen, onnx.TensorProto.INT64)
 assert isinstance(whole, Value) and whole.dtype == "int64"
-assert x in [y, x] and {x: 1}[x] == 1
+assert x in {y, x} and {x: 1}[x] == 1
 proto = m.build({"y": y, "whole": whole})
 session = onnxruntime.InferenceSession(proto.SerializeToString())
 results = session.run(None, {"x": np.float32([1, 2]), "flag": np.array(True)})

@@ -43,6 +43,9 @@ class _OnnxBackend(Backend):
     ) -> str | None:
         return literals.input_dtype(spec, arg.name, {**attrs, **dtypes})
 
+    def load_library(self, path: str) -> None:
+        """Does nothing: a model is built without kernels, and its session loads them."""
+
 
 class NoModel(_OnnxBackend):
     """Where an ONNX package's calls go outside any model."""
@@ -196,6 +199,9 @@ class Model(_OnnxBackend):
             return value.dtype
         is_proto = isinstance(value, onnx.TensorProto)
         return dtypes.DTYPES.get(value.data_type) if is_proto else None
+
+    def is_literal(self, tensor: Any) -> bool:
+        return type(tensor) is Value and unwrap(tensor).is_literal
 
     def convert(self, value: Any, dtype: str) -> Any:
         if not isinstance(value, Value):
