@@ -141,3 +141,19 @@ def tf_ops(imported):
     folder = imported("tensorflow")
     # Without ApiDefs, some ops that differ only in case want one function.
     return wrappers(import_generated(folder, folder.parent, backend="tensorflow"))
+
+
+@pytest.fixture(scope="session")
+def plain_aten(imported):
+    from torch_files import load_file
+
+    pytest.importorskip("torch")
+    folder = imported("torch")
+    return load_file(folder, folder.parent)
+
+
+@pytest.fixture(scope="session")
+def aten(imported):
+    pytest.importorskip("torch")
+    folder = imported("torch")
+    return import_generated(folder, folder.parent, backend="torch").aten

@@ -49,7 +49,6 @@ def constant(
     Args:
         value: The data.
         dtype: The dtype of the data. Defaults to `float32`.
-        name: A name for the node.
 
     Returns:
         The tensor. Its dtype is `dtype`.
@@ -67,7 +66,6 @@ def identity(x: TensorLike, *, name: str | None = None) -> Tensor:
 
     Args:
         x: The tensor.
-        name: A name for the node.
 
     Returns:
         The same values. Same dtype as `x`.
@@ -81,7 +79,6 @@ def ensure_shape(x: TensorLike, shape: ShapeLike, *, name: str | None = None) ->
     Args:
         x: The tensor.
         shape: The sizes, with `None` for any size.
-        name: A name for the node.
 
     Returns:
         The same values. Same dtype as `x`.
@@ -100,7 +97,6 @@ def shape(
     Args:
         x: The tensor.
         out_type: The dtype of the sizes. One of `int32`, `int64`. Defaults to `int32`.
-        name: A name for the node.
 
     Returns:
         A vector with one size per axis. Its dtype is `out_type`.
@@ -114,7 +110,6 @@ def reshape(x: TensorLike, shape: TensorLike, *, name: str | None = None) -> Ten
     Args:
         x: The tensor.
         shape: The new sizes; one may be -1 for the rest. One of `int32`, `int64`.
-        name: A name for the node.
 
     Returns:
         The same values. Same dtype as `x`.
@@ -128,7 +123,6 @@ def transpose(x: TensorLike, perm: TensorLike, *, name: str | None = None) -> Te
     Args:
         x: The tensor.
         perm: For each new axis, the old one. One of `int32`, `int64`.
-        name: A name for the node.
 
     Returns:
         The same values. Same dtype as `x`.
@@ -142,7 +136,6 @@ def expand_dims(x: TensorLike, axis: TensorLike, *, name: str | None = None) -> 
     Args:
         x: The tensor.
         axis: Where the new axis goes. One of `int32`, `int64`.
-        name: A name for the node.
 
     Returns:
         The same values. Same dtype as `x`.
@@ -161,7 +154,6 @@ def squeeze(
     Args:
         x: The tensor.
         axes: The axes to remove; if empty, all of size 1. Defaults to `()`.
-        name: A name for the node.
 
     Returns:
         The same values. Same dtype as `x`.
@@ -175,7 +167,6 @@ def fill(shape: TensorLike, value: TensorLike, *, name: str | None = None) -> Te
     Args:
         shape: The sizes. One of `int32`, `int64`.
         value: A scalar.
-        name: A name for the node.
 
     Returns:
         The filled tensor. Same dtype as `value`.
@@ -194,7 +185,6 @@ def concat(
     Args:
         values: Tensors whose other axes have equal sizes. A list of 2 or more tensors.
         axis: The axis that grows. One of `int32`, `int64`.
-        name: A name for the node.
 
     Returns:
         The joined tensor. Same dtype as `values`.
@@ -215,7 +205,6 @@ def split(
         x: The tensor.
         axis: The axis to cut. Of dtype `int32`.
         num_split: How many parts; it must divide the size of the axis. At least 1.
-        name: A name for the node.
 
     Returns:
         The parts. A list of `num_split` tensors. Same dtype as `x`.
@@ -240,7 +229,6 @@ def stack(
     Args:
         values: The layers. A list of 1 or more tensors.
         axis: Where the new axis goes. Defaults to `0`.
-        name: A name for the node.
 
     Returns:
         A tensor with one more axis. Same dtype as `values`.
@@ -261,7 +249,6 @@ def unstack(
         x: The tensor.
         num: The size of the axis. At least 0.
         axis: The axis that goes away. Defaults to `0`.
-        name: A name for the node.
 
     Returns:
         The layers. A list of `num` tensors. Same dtype as `x`.
@@ -288,7 +275,6 @@ def gather(
         x: The tensor to pick from.
         indices: Positions along `axis`, from 0. One of `int32`, `int64`.
         axis: The axis to pick along. One of `int32`, `int64`.
-        name: A name for the node.
 
     Returns:
         A tensor in which the axes of `indices` replace `axis`. Same dtype as `x`.
@@ -315,7 +301,6 @@ def one_hot(
         on_value: A scalar for the position.
         off_value: A scalar for the rest. Same dtype as `on_value`.
         axis: Where the rows' axis goes. Defaults to `-1`.
-        name: A name for the node.
 
     Returns:
         A tensor with one more axis than `indices`. Same dtype as `on_value`.
@@ -338,7 +323,6 @@ def pad(x: TensorLike, paddings: TensorLike, *, name: str | None = None) -> Tens
         x: The tensor.
         paddings: For each axis, how many zeros go before and after. One of `int32`,
             `int64`.
-        name: A name for the node.
 
     Returns:
         The padded tensor. Same dtype as `x`.

@@ -32,14 +32,13 @@ def if_(
 
     Args:
         cond: A scalar that picks the branch. Must be `bool`.
-        inputs: The branch's arguments. A list of tensors.
+        inputs: The branch's arguments.
         dtypes: The dtypes that both branches return.
         then_branch: Called if `cond` is true.
         else_branch: Called if `cond` is false.
-        name: A name for the node.
 
     Returns:
-        What the branch returned. A list of tensors. Its dtypes are `dtypes`.
+        What the branch returned. Its dtypes are `dtypes`.
     """
     return (
         _NodeBuilder(_IF, name)
@@ -62,13 +61,12 @@ def while_(
     """Replaces `state` by `body` of it, for as long as `cond` of it holds.
 
     Args:
-        state: The values to start from. A list of tensors.
+        state: The values to start from.
         cond: Takes the values and returns a bool scalar.
         body: Takes the values and returns the next ones.
-        name: A name for the node.
 
     Returns:
-        The values at the end. A list of tensors. Same dtypes as `state`.
+        The values at the end. Same dtypes as `state`.
     """
     return (
         _NodeBuilder(_WHILE, name)

@@ -62,7 +62,6 @@ def add(x: TensorLike, y: TensorLike, *, name: str | None = None) -> Tensor:
     Args:
         x: The left operand. One of `float32`, `float64`, `int32`, `int64`.
         y: The right operand. Same dtype as `x`.
-        name: A name for the node.
 
     Returns:
         The result. Same dtype as `x`.
@@ -76,7 +75,6 @@ def subtract(x: TensorLike, y: TensorLike, *, name: str | None = None) -> Tensor
     Args:
         x: The left operand. One of `float32`, `float64`, `int32`, `int64`.
         y: The right operand. Same dtype as `x`.
-        name: A name for the node.
 
     Returns:
         The result. Same dtype as `x`.
@@ -90,7 +88,6 @@ def multiply(x: TensorLike, y: TensorLike, *, name: str | None = None) -> Tensor
     Args:
         x: The left operand. One of `float32`, `float64`, `int32`, `int64`.
         y: The right operand. Same dtype as `x`.
-        name: A name for the node.
 
     Returns:
         The result. Same dtype as `x`.
@@ -104,7 +101,6 @@ def maximum(x: TensorLike, y: TensorLike, *, name: str | None = None) -> Tensor:
     Args:
         x: The left operand. One of `float32`, `float64`, `int32`, `int64`.
         y: The right operand. Same dtype as `x`.
-        name: A name for the node.
 
     Returns:
         The result. Same dtype as `x`.
@@ -118,7 +114,6 @@ def minimum(x: TensorLike, y: TensorLike, *, name: str | None = None) -> Tensor:
     Args:
         x: The left operand. One of `float32`, `float64`, `int32`, `int64`.
         y: The right operand. Same dtype as `x`.
-        name: A name for the node.
 
     Returns:
         The result. Same dtype as `x`.
@@ -137,7 +132,6 @@ def squared_difference(
     Args:
         x: The left operand. One of `float32`, `float64`, `int32`, `int64`.
         y: The right operand. Same dtype as `x`.
-        name: A name for the node.
 
     Returns:
         The result. Same dtype as `x`.
@@ -151,7 +145,6 @@ def divide(x: TensorLike, y: TensorLike, *, name: str | None = None) -> Tensor:
     Args:
         x: The left operand. One of `float32`, `float64`.
         y: The right operand. Same dtype as `x`.
-        name: A name for the node.
 
     Returns:
         The result. Same dtype as `x`.
@@ -165,7 +158,6 @@ def pow(x: TensorLike, y: TensorLike, *, name: str | None = None) -> Tensor:
     Args:
         x: The left operand. One of `float32`, `float64`.
         y: The right operand. Same dtype as `x`.
-        name: A name for the node.
 
     Returns:
         The result. Same dtype as `x`.
@@ -178,7 +170,6 @@ def negative(x: TensorLike, *, name: str | None = None) -> Tensor:
 
     Args:
         x: The values. One of `float32`, `float64`, `int32`, `int64`.
-        name: A name for the node.
 
     Returns:
         A tensor shaped like `x`. Same dtype as `x`.
@@ -191,7 +182,6 @@ def abs(x: TensorLike, *, name: str | None = None) -> Tensor:
 
     Args:
         x: The values. One of `float32`, `float64`, `int32`, `int64`.
-        name: A name for the node.
 
     Returns:
         A tensor shaped like `x`. Same dtype as `x`.
@@ -204,7 +194,6 @@ def exp(x: TensorLike, *, name: str | None = None) -> Tensor:
 
     Args:
         x: The values. One of `float32`, `float64`.
-        name: A name for the node.
 
     Returns:
         A tensor shaped like `x`. Same dtype as `x`.
@@ -217,7 +206,6 @@ def log(x: TensorLike, *, name: str | None = None) -> Tensor:
 
     Args:
         x: The values. One of `float32`, `float64`.
-        name: A name for the node.
 
     Returns:
         A tensor shaped like `x`. Same dtype as `x`.
@@ -230,7 +218,6 @@ def sqrt(x: TensorLike, *, name: str | None = None) -> Tensor:
 
     Args:
         x: The values. One of `float32`, `float64`.
-        name: A name for the node.
 
     Returns:
         A tensor shaped like `x`. Same dtype as `x`.
@@ -243,7 +230,6 @@ def tanh(x: TensorLike, *, name: str | None = None) -> Tensor:
 
     Args:
         x: The values. One of `float32`, `float64`.
-        name: A name for the node.
 
     Returns:
         A tensor shaped like `x`. Same dtype as `x`.
@@ -256,7 +242,6 @@ def sigmoid(x: TensorLike, *, name: str | None = None) -> Tensor:
 
     Args:
         x: The values. One of `float32`, `float64`.
-        name: A name for the node.
 
     Returns:
         A tensor shaped like `x`. Same dtype as `x`.
@@ -269,7 +254,6 @@ def reciprocal(x: TensorLike, *, name: str | None = None) -> Tensor:
 
     Args:
         x: The values. One of `float32`, `float64`.
-        name: A name for the node.
 
     Returns:
         A tensor shaped like `x`. Same dtype as `x`.
@@ -287,7 +271,6 @@ def inv(x: TensorLike, *, name: str | None = None) -> Tensor:
 
     Args:
         x: The values. One of `float32`, `float64`.
-        name: A name for the node.
 
     Returns:
         A tensor shaped like `x`. Same dtype as `x`.
@@ -301,7 +284,6 @@ def equal(x: TensorLike, y: TensorLike, *, name: str | None = None) -> Tensor:
     Args:
         x: The left operand. One of `float32`, `float64`, `int32`, `int64`.
         y: The right operand. Same dtype as `x`.
-        name: A name for the node.
 
     Returns:
         One answer per pair of elements. Of dtype `bool`.
@@ -315,7 +297,6 @@ def less(x: TensorLike, y: TensorLike, *, name: str | None = None) -> Tensor:
     Args:
         x: The left operand. One of `float32`, `float64`, `int32`, `int64`.
         y: The right operand. Same dtype as `x`.
-        name: A name for the node.
 
     Returns:
         One answer per pair of elements. Of dtype `bool`.
@@ -329,7 +310,6 @@ def greater(x: TensorLike, y: TensorLike, *, name: str | None = None) -> Tensor:
     Args:
         x: The left operand. One of `float32`, `float64`, `int32`, `int64`.
         y: The right operand. Same dtype as `x`.
-        name: A name for the node.
 
     Returns:
         One answer per pair of elements. Of dtype `bool`.
@@ -350,7 +330,6 @@ def where(
         condition: Which side to pick. Of dtype `bool`.
         x: The values for true.
         y: The values for false. Same dtype as `x`.
-        name: A name for the node.
 
     Returns:
         The picked values. Same dtype as `x`.
@@ -364,7 +343,6 @@ def add_n(inputs: Sequence[TensorLike], *, name: str | None = None) -> Tensor:
     Args:
         inputs: The terms. A list of 1 or more tensors. Each one of `float32`,
             `float64`, `int32`, `int64`.
-        name: A name for the node.
 
     Returns:
         Their sum. Same dtype as `inputs`.
@@ -391,7 +369,6 @@ def mat_mul(
         b: A k by n matrix. Same dtype as `a`.
         transpose_a: Whether to transpose `a` first. Defaults to `False`.
         transpose_b: Whether to transpose `b` first. Defaults to `False`.
-        name: A name for the node.
 
     Returns:
         An m by n matrix. Same dtype as `a`.
@@ -414,7 +391,6 @@ def cast(x: TensorLike, dtype: DTypeLike, *, name: str | None = None) -> Tensor:
     Args:
         x: The values.
         dtype: The dtype to convert to.
-        name: A name for the node.
 
     Returns:
         A tensor shaped like `x`. Its dtype is `dtype`.
@@ -436,7 +412,6 @@ def sum(
         axis: An axis or a list of them; negative ones count from the end. One of
             `int32`, `int64`.
         keepdims: Whether reduced axes stay, with size 1. Defaults to `False`.
-        name: A name for the node.
 
     Returns:
         The reduced values. Same dtype as `x`.
@@ -464,7 +439,6 @@ def mean(
         axis: An axis or a list of them; negative ones count from the end. One of
             `int32`, `int64`.
         keepdims: Whether reduced axes stay, with size 1. Defaults to `False`.
-        name: A name for the node.
 
     Returns:
         The reduced values. Same dtype as `x`.
@@ -492,7 +466,6 @@ def max(
         axis: An axis or a list of them; negative ones count from the end. One of
             `int32`, `int64`.
         keepdims: Whether reduced axes stay, with size 1. Defaults to `False`.
-        name: A name for the node.
 
     Returns:
         The reduced values. Same dtype as `x`.
@@ -522,7 +495,6 @@ def argmax(
         axis: The axis to search. One of `int32`, `int64`.
         output_type: The dtype of the positions. One of `int32`, `int64`. Defaults to
             `int64`.
-        name: A name for the node.
 
     Returns:
         The positions. Its dtype is `output_type`.
@@ -553,7 +525,6 @@ def arg_max(
         axis: The axis to search. One of `int32`, `int64`.
         output_type: The dtype of the positions. One of `int32`, `int64`. Defaults to
             `int64`.
-        name: A name for the node.
 
     Returns:
         The positions. Its dtype is `output_type`.
@@ -585,7 +556,6 @@ def cumsum(
         axis: The axis to run along. One of `int32`, `int64`.
         exclusive: Whether each total leaves out its own element. Defaults to `False`.
         reverse: Whether to start at the end. Defaults to `False`.
-        name: A name for the node.
 
     Returns:
         A tensor shaped like `x`. Same dtype as `x`.

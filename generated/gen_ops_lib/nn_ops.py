@@ -28,7 +28,6 @@ def relu(x: TensorLike, *, name: str | None = None) -> Tensor:
 
     Args:
         x: The values. One of `float32`, `float64`.
-        name: A name for the node.
 
     Returns:
         A tensor shaped like `x`. Same dtype as `x`.
@@ -42,7 +41,6 @@ def leaky_relu(x: TensorLike, *, alpha: float = 0.2, name: str | None = None) ->
     Args:
         x: The values. One of `float32`, `float64`.
         alpha: The slope below zero. Defaults to `0.2`.
-        name: A name for the node.
 
     Returns:
         A tensor shaped like `x`. Same dtype as `x`.
@@ -55,7 +53,6 @@ def softmax(logits: TensorLike, *, name: str | None = None) -> Tensor:
 
     Args:
         logits: The scores. One of `float32`, `float64`.
-        name: A name for the node.
 
     Returns:
         Rows that each add up to 1. Same dtype as `logits`.
@@ -68,7 +65,6 @@ def log_softmax(logits: TensorLike, *, name: str | None = None) -> Tensor:
 
     Args:
         logits: The scores. One of `float32`, `float64`.
-        name: A name for the node.
 
     Returns:
         A tensor shaped like `logits`. Same dtype as `logits`.
@@ -100,7 +96,6 @@ def softmax_cross_entropy(
         logits: Scores, with a row per example and a column per class. One of `float32`,
             `float64`.
         labels: The right probabilities. Same dtype as `logits`.
-        name: A name for the node.
 
     Returns:
         loss: The loss of each example. Same dtype as `logits`.
@@ -128,7 +123,6 @@ def bias_add(
         bias: A vector with a number per channel. Same dtype as `x`.
         data_format: Whether channels are the last axis or the second. One of `"NHWC"`,
             `"NCHW"`. Defaults to `"NHWC"`.
-        name: A name for the node.
 
     Returns:
         A tensor shaped like `x`. Same dtype as `x`.
@@ -169,7 +163,6 @@ def top_k(
         x: The values. One of `float32`, `float64`, `int32`, `int64`.
         k: How many to find. Of dtype `int32`.
         sorted: Whether they must come largest first. Defaults to `True`.
-        name: A name for the node.
 
     Returns:
         values: The largest values. Same dtype as `x`.
@@ -209,7 +202,6 @@ def conv2d(
             `"NCHW"`. Defaults to `"NHWC"`.
         dilations: The gap between a filter's taps, in the form of `strides`. Defaults
             to `(1, 1, 1, 1)`.
-        name: A name for the node.
 
     Returns:
         Images with a channel per filter. Same dtype as `x`.
@@ -246,7 +238,6 @@ def max_pool(
             least 4. Defaults to `(1, 2, 2, 1)`.
         padding: How to treat the edges. One of `"SAME"`, `"VALID"`. Defaults to
             `"VALID"`.
-        name: A name for the node.
 
     Returns:
         Images with a pixel per window. Same dtype as `x`.

@@ -14,6 +14,8 @@ GOLDENS = {
         "filters",
         {"backend": "tensorflow", "dispatch": True, **LOADING},
     ),
+    "plain_ops.py": ("signals", {"backend": "torch", "style": "plain", **LOADING}),
+    "typed_ops.py": ("signals", {"backend": "torch", "style": "protocol"}),
     "cpp": ("filters", {"backend": "tensorflow", "language": "cpp"}),
 }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -29,7 +30,7 @@ class Claim:
     @property
     def path(self) -> str:
         """Its name with its module, which must be unique."""
-        return f"{self.module}.{self.name}"
+        return f"{self.module}.{self.name}" if self.module else self.name
 
     @property
     def hidden(self) -> bool:
@@ -69,11 +70,31 @@ def settle_clashes(claims: list[_Claim], problems: Problems) -> list[_Claim]:
             rival = yielded.get(each.path, owner) if each.deprecated else owner
             problems.error(
                 each.place,
-                f"{rival.op.key} and {each.op.key} would both be {each.path}; give one "
-                "other 'endpoints', or another 'visibility'",
+                f"{rival.op.key} and {each.op.key} would both be {each.path}; "
+                + renaming_hint(each, rival),
                 rival.place,
             )
     return settled
+
+
+def renaming_hint(claim: Claim, rival: Claim) -> str:
+    """An imported file must not be edited, so this shows the override to write."""
+    op = claim.op
+    keys = {"name": op.name, "domain": op.domain, "overload": op.overload}
+    picks = ", ".join(f"{key}: {_as_yaml(text)}" for key, text in keys.items() if text)
+    if op.endpoints or op.domain in ("", rival.op.domain):
+        name = f"{claim.name}_2"
+    else:
+        name = f"{op.domain.strip('_').replace('.', '_')}_{claim.name}"
+    return (
+        "give one other 'endpoints' or another 'visibility', as in: "
+        f"overrides: [{{{picks}, endpoints: [{_as_yaml(name)}]}}]"
+    )
+
+
+def _as_yaml(text: str) -> str:
+    is_plain = re.fullmatch(r"[\w.]+", text) and text.lower() != "null"
+    return text if is_plain else json.dumps(text, ensure_ascii=False)
 
 
 def check_module_files(places: Mapping[str, Place | None], problems: Problems) -> None:

@@ -11,27 +11,33 @@ from ..model import NO_DEFAULT, Passing
 from . import hints
 from .descriptions import deprecation, describe
 from .functions import Function
+from .options import ApiOptions
 from .package import Api
 
 
-def signature_of(function: Function, api: Api) -> str:
-    """From `def` to the colon."""
-    op, scope = function.op, Scope()
+def parameters_of(function: Function, scope: Scope, options: ApiOptions) -> list[Code]:
+    """Each with its annotation and default, and with `/` and `*` among them."""
     items: list[Code] = []
     before = Passing.EITHER
     for parameter in function.parameters:
         passing = parameter.passing
         items += passing.marks_after(before)
-        hint = hints.of_parameter(op, parameter, scope, api.options)
+        hint = hints.of_parameter(function.op, parameter, scope, options)
         head = f"{passing.declared(parameter.name)}: "
         if parameter.default is NO_DEFAULT:
             items.append(around(head, hint))
         else:
-            items.append(around(f"{head}{hint} = ", literal(parameter.default)))
+            default = literal(parameter.default, scope.spell)
+            items.append(around(f"{head}{hint} = ", default))
         before = passing
-    if before is Passing.POSITION:
-        items.append("/")
-    if len(op.outputs) > 1:
+    return [*items, "/"] if before is Passing.POSITION else items
+
+
+def signature_of(function: Function, api: Api) -> str:
+    """From `def` to the colon."""
+    op, scope = function.op, Scope()
+    items = parameters_of(function, scope, api.options)
+    if len(op.outputs) > 1 and not api.options.plain_results:
         returns = result_class(function, api)
     else:
         returns = hints.of_result(op, scope, api.options)
@@ -39,11 +45,15 @@ def signature_of(function: Function, api: Api) -> str:
     return lay_out(whole, DEFAULT_WIDTH)
 
 
-def docstring_of(function: Function, api: Api) -> str:
+def docstring_of(
+    function: Function, api: Api, line_length: int = DEFAULT_WIDTH, depth: int = 1
+) -> str:
+    """Quoted and indented. It is empty if there is nothing to say."""
     warning = deprecation(function, api.ops[function.op.key])
-    width = DEFAULT_WIDTH - len(INDENT)
-    lines = docstrings.function_lines(describe(function), warning, width)
-    return docstrings.quote(lines, INDENT)
+    description = describe(function, api.options)
+    indent = INDENT * depth
+    lines = docstrings.function_lines(description, warning, line_length - len(indent))
+    return docstrings.quote(lines, indent)
 
 
 def result_class(function: Function, api: Api) -> str:

@@ -23,6 +23,11 @@ class Function(Claim):
     extra: Mapping[str, Any]
     """The `x-` keys of its op and its endpoint."""
 
+    @property
+    def parameter_extra(self) -> dict[str, Mapping[str, Any]]:
+        """The `x-` keys of each parameter, by its name."""
+        return {p.name: p.member.extra if p.member else {} for p in self.parameters}
+
     def parameter_for(self, role: str) -> str | None:
         """The name of the first parameter that has this role."""
         return next((p.name for p in self.parameters if p.role == role), None)

@@ -89,10 +89,11 @@ def of_output(op: Op, output: Arg, scope: Scope, options: ApiOptions) -> str:
 
 
 def of_result(op: Op, scope: Scope, options: ApiOptions) -> str:
-    """For an op with at most one output."""
-    if not op.outputs:
-        return scope.fill(options.no_output)
-    return of_output(op, op.outputs[0], scope, options)
+    """For any result but a named tuple."""
+    outputs = [of_output(op, output, scope, options) for output in op.outputs]
+    if len(outputs) > 1:
+        return f"{scope.spell('tuple')}[{', '.join(outputs)}]"
+    return outputs[0] if outputs else scope.fill(options.no_output)
 
 
 def _annotations(attr: Attr, options: ApiOptions) -> Mapping[str, str]:

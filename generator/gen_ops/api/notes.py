@@ -76,10 +76,11 @@ class Notes:
             notes.append(f"Length at least {attr.minimum}.")
         return notes
 
-    def of_tensor(self, arg: Arg) -> list[str]:
+    def of_tensor(self, arg: Arg, with_ref: bool = True) -> list[str]:
+        """What its annotation does not say already."""
         op = self._op
         is_list = op.is_list(arg)
-        notes = [self._length(arg)] if is_list else []
+        notes = self._length(arg) if is_list else []
         attr = op.type_attr(arg)
         leader = self._leaders.get(arg.item_type, arg)
         if attr is None:
@@ -97,21 +98,19 @@ class Notes:
             )
         elif attr.allowed:
             notes.append(self._choices(attr, is_list))
-        if arg.ref:
+        if arg.ref and with_ref:
             is_input = any(arg is other for other in op.inputs)
             writes = ", which the op may write to" if is_input else ""
             notes.append(f"A mutable reference{writes}.")
-        if arg.nullable:
-            notes.append(f"{'An item may' if is_list else 'May'} be `None`.")
-        return notes if notes or arg.description else ["A tensor."]
+        return notes
 
-    def _length(self, arg: Arg) -> str:
+    def _length(self, arg: Arg) -> list[str]:
         if arg.count and arg.count in self._attrs:
-            return f"A list of `{self._attrs[arg.count]}` tensors."
+            return [f"A list of `{self._attrs[arg.count]}` tensors."]
         leader = self._leaders.get(arg.count, arg) if arg.count else arg
         if leader is not arg:
-            return f"A list as long as `{self._inputs[leader.name]}`."
+            return [f"A list as long as `{self._inputs[leader.name]}`."]
         length = self._op.attr(arg.count) or self._op.type_attr(arg)
         if length is not None and length.minimum:
-            return f"A list of {length.minimum} or more tensors."
-        return "A list of tensors."
+            return [f"A list of {length.minimum} or more tensors."]
+        return []

@@ -12,6 +12,12 @@ class ApiOptions(NamedTuple):
     positional_attrs: bool = False
     node_names: bool = False
     flat: bool = False
+    one_module: bool = False
+    """Whether every function is in the module `""`, as when the output is one file."""
+    plain_results: bool = False
+    """Whether several outputs come as a plain tuple, and not as a named one."""
+    brief_docs: bool = False
+    """Whether docs leave defaults to the signature, and say in one sentence what is written to."""
     reserved_modules: tuple[str, ...] = ()
     """Names that the emitter needs for files of its own."""
     input_annotation: str = "{TensorLike}"

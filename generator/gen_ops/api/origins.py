@@ -34,13 +34,15 @@ def origins(
         yield name, _member(name, role, member)
         if isinstance(member, Attr) and member.has_default:
             yield "", _default(member, defined.attr(member.name))
+        elif member.has_default:
+            yield "", f"default None set at {member.place('default')}"
     if op.signature:
         yield "(order)", f"the signature {op.signature} is set at {op.place('signature')}"
     elif op.order:
         yield "(order)", f"the engine's order {op.order} is set at {op.place('order')}"
     elif op.arg_order:
         yield "(order)", f"inputs are reordered at {op.place('arg_order')}"
-    if len(op.outputs) > 1:
+    if len(op.outputs) > 1 and not api.options.plain_results:
         for arg in op.outputs:
             field = plan.fields[arg.name]
             yield f".{field}", _member(field, "output", arg)
@@ -67,9 +69,13 @@ def _function(function: Function, is_alias: bool) -> str:
         reason = f"{'alias' if is_alias else 'endpoint'} set at {function.place}"
     if function.hidden:
         reason += f"; hidden at {op.place('visibility')}"
-    if function.name != names.function_name(function.written, function.hidden):
+    is_exact = any(e.exact for e in op.endpoints if e.place() is function.place)
+    usual = names.function_name(function.written, function.hidden, is_exact)
+    if is_exact:
+        reason += "; keeps its spelling"
+    if function.deprecated and function.name != usual:
         reason += "; yields its name to an op that is not deprecated"
-    elif snake_case(function.written) in names.RESERVED:
+    elif function.name.endswith("_") and snake_case(function.written) in names.RESERVED:
         reason += "; a Python keyword gains _"
     return f"{reason}; deprecated" if function.deprecated else reason
 

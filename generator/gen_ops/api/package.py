@@ -11,7 +11,7 @@ from ..languages.python import names
 from ..languages.python.names import OPERATORS
 from ..model import Endpoint, Library, Op
 from ..model.names import overloaded_name
-from .clashes import check_module_files, settle_clashes
+from .clashes import check_module_files, renaming_hint, settle_clashes
 from .functions import Function
 from .methods import Method, collect_methods
 from .options import ApiOptions
@@ -80,6 +80,10 @@ def build_api(library: Library, options: ApiOptions, problems: Problems) -> Api:
     descriptions = {
         names.module_name(k): text for k, text in library.descriptions.items()
     }
+    extras = {names.module_name(name): keys for name, keys in library.extras.items()}
+    if options.one_module:
+        descriptions = {"": "\n\n".join(descriptions.values())}
+        extras = {"": {k: v for keys in extras.values() for k, v in keys.items()}}
     children: dict[str, list[str]] = {}
     for parent, _, child in (name.rpartition(".") for name in sorted(first_use)):
         children.setdefault(parent, []).append(child)
@@ -88,7 +92,7 @@ def build_api(library: Library, options: ApiOptions, problems: Problems) -> Api:
         {name: tuple(modules[name]) for name in sorted(modules)},
         descriptions,
         children,
-        {names.module_name(name): keys for name, keys in library.extras.items()},
+        extras,
         methods,
         flat,
         frozenset(map(names.module_name, library.split)),
@@ -102,7 +106,13 @@ def _functions(op: Op, options: ApiOptions, problems: Problems) -> list[Function
         module, _, written = (
             endpoint.name.rpartition(".") if op.endpoints else ("", "", op.name)
         )
-        if module == "Tensor" or (module and written in OPERATORS):
+        if module and options.one_module:
+            problems.error(
+                endpoint.place(),
+                f"the endpoint {endpoint.name} lies in the module {module}, but this "
+                "style writes one file; give it a name without a dot",
+            )
+        elif module == "Tensor" or (module and written in OPERATORS):
             problems.warn(
                 endpoint.place(),
                 f"the endpoint {endpoint.name} is a function in the module {module}; "
@@ -113,8 +123,8 @@ def _functions(op: Op, options: ApiOptions, problems: Problems) -> list[Function
         functions.append(
             Function(
                 op,
-                names.module_name(module or op.module),
-                names.function_name(written, op.visibility == "hidden"),
+                "" if options.one_module else names.module_name(module or op.module),
+                names.function_name(written, op.visibility == "hidden", endpoint.exact),
                 endpoint.deprecated or bool(op.deprecated),
                 endpoint.place(),
                 parameters,
@@ -139,7 +149,7 @@ def _flat(ops: Iterable[list[Function]], problems: Problems) -> dict[str, Functi
                 problems.error(
                     function.place,
                     f"with --flat, {first.path} and {function.path} would both be "
-                    f"{function.name}; give one other 'endpoints', or another 'visibility'",
+                    f"{function.name}; {renaming_hint(function, first)}",
                     first.place,
                 )
     return flat

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple, TypeGuard
+from typing import Any, NamedTuple
 
 from ..diagnostics import Problems
 from ..languages.python import names
@@ -25,6 +25,11 @@ class Parameter(NamedTuple):
     default: Any
     """`NO_DEFAULT` if it has none."""
     passing: Passing
+
+    @property
+    def argument(self) -> str:
+        """How a function hands it on to another that has the same parameters."""
+        return self.passing.argument(self.name, self.name)
 
 
 def signature(
@@ -82,7 +87,7 @@ def _by_rule(op: Op, attrs: list[Attr], options: ApiOptions) -> list[_Placed]:
     order = {name: index for index, name in enumerate(op.arg_order)}
     inputs = sorted(op.inputs, key=lambda arg: order.get(arg.name, 0))
     needed = [attr for attr in attrs if _is_required(attr)]
-    star_is_forced = bool(needed and inputs) and inputs[-1].optional
+    star_is_forced = bool(needed and inputs) and not _is_required(inputs[-1])
     first = Passing.KEYWORD if star_is_forced else Passing.EITHER
     later = first if options.positional_attrs else Passing.KEYWORD
     return [
@@ -92,12 +97,8 @@ def _by_rule(op: Op, attrs: list[Attr], options: ApiOptions) -> list[_Placed]:
     ]
 
 
-def _has_default(member: Arg | Attr) -> TypeGuard[Attr]:
-    return isinstance(member, Attr) and member.has_default
-
-
 def _is_required(member: Arg | Attr) -> bool:
-    return not member.optional and not _has_default(member)
+    return not member.optional and not member.has_default
 
 
 def _defaults(op: Op, placed: list[_Placed], problems: Problems) -> list[Any]:
@@ -110,18 +111,25 @@ def _defaults(op: Op, placed: list[_Placed], problems: Problems) -> list[Any]:
     last = required[-1] if required else -1
     defaults: list[Any] = []
     for index, (member, passing) in enumerate(placed):
-        if index < last and _has_default(member):
-            key, later = "signature" if op.signature else "order", placed[last][0].name
-            cure = f"put {later!r} first, or after a *"
-            if key == "order":
-                cure += ", in a 'signature'"
-            problems.error(
-                op.place(key),
-                f"in the {key} of {op.name}, {member.name!r} has a default but {later!r} "
-                f"after it has none, which Python refuses; {cure}",
-            )
+        if index < last and member.has_default:
+            _refuse_order(op, member, placed[last][0], problems)
         if index < last or passing is Passing.STARRED or _is_required(member):
             defaults.append(NO_DEFAULT)
         else:
-            defaults.append(member.default if _has_default(member) else None)
+            defaults.append(member.default if member.has_default else None)
     return defaults
+
+
+def _refuse_order(
+    op: Op, member: Arg | Attr, later: Arg | Attr, problems: Problems
+) -> None:
+    key = "signature" if op.signature else "order"
+    cure = f"put {later.name!r} first, or after a *"
+    if key == "order":
+        cure += ", in a 'signature'"
+    is_input = isinstance(member, Arg)
+    problems.error(
+        member.place("default") if is_input and not op.signature else op.place(key),
+        f"in the {key} of {op.name}, {member.name!r} has a default but {later.name!r} "
+        f"after it has none, which Python refuses; {cure}",
+    )

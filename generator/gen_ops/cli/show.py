@@ -45,5 +45,5 @@ def _text(op: Op, analysis: Analysis) -> str:
     width = max(len(name) for name, _ in rows)
     table = "\n".join(f"  {name:{width}}  {reason}" for name, reason in rows)
     first, api = functions[0], analysis.api
-    code = f"{signature_of(first, api)}\n{docstring_of(first, api)}"
+    code = f"{signature_of(first, api)}\n{docstring_of(first, api) or '    ...'}"
     return f"{title}\n\n{code}\n\nWhere the names and defaults come from:\n{table}"

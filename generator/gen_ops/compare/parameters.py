@@ -132,7 +132,7 @@ def _value_findings(
     old: Parameter, new: Parameter, old_op: Op, new_op: Op
 ) -> Iterator[Finding]:
     was, now = old.member, new.member
-    if was and now and _takes_none(was, old_op) and not _takes_none(now, new_op):
+    if was and now and old_op.takes_none(was) and not new_op.takes_none(now):
         yield Finding("optional", True, "no longer takes None")
     if isinstance(was, Attr) and isinstance(now, Attr):
         yield from _attr_findings(was, now)
@@ -142,12 +142,6 @@ def _value_findings(
         # Python values are accepted as inputs; tensors are not accepted as attrs.
         words = f"went from {old.role} to {new.role}".replace("_", " ")
         yield Finding("name", new.role != "input", words)
-
-
-def _takes_none(member: Arg | Attr, op: Op) -> bool:
-    if isinstance(member, Attr):
-        return member.optional or NONE in members_of(member.type)
-    return member.optional or (member.nullable and not op.is_list(member))
 
 
 def _attr_findings(old: Attr, new: Attr) -> Iterator[Finding]:

@@ -22,12 +22,13 @@ def result_changes(
     for was, now in zip(old.op.outputs, new.op.outputs):
         if old.plan.fields[was.name] != new.plan.fields[now.name]:
             place = now.place("rename_to")
-    if form_of(old) != form_of(new):
+    is_named = not api.options.plain_results
+    if form_of(old, is_named) != form_of(new, is_named) or _have_moved(old, new):
         message = f"the result changed from {form_of(old)} to {form_of(new)}"
         yield Change(old.op.key, CALLERS, message, place, ("result",))
         return
     yield from _output_changes(old, new)
-    if len(old.op.outputs) > 1 and old.path == new.path:
+    if is_named and len(old.op.outputs) > 1 and old.path == new.path:
         before = _result_class(old, old_api)
         after = [_result_class(function, api) for function in api.ops[new.op.key]]
         if before not in after:
@@ -35,8 +36,16 @@ def result_changes(
             yield Change(old.op.key, CALLERS, message, new.place, ("result",))
 
 
-def form_of(function: Function) -> str:
+def _have_moved(old: Function, new: Function) -> bool:
+    """Whether two outputs changed places, which breaks callers that unpack them."""
+    before, after = list(old.plan.fields), list(new.plan.fields)
+    return any(was != now and was in after for was, now in zip(before, after))
+
+
+def form_of(function: Function, is_named: bool = True) -> str:
     op, fields = function.op, function.plan.fields
+    if len(op.outputs) > 1 and not is_named:
+        return f"({', '.join(_output_form(op, arg) for arg in op.outputs)})"
     if len(op.outputs) > 1:
         forms = {fields[arg.name]: _output_form(op, arg) for arg in op.outputs}
         parts = (

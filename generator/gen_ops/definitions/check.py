@@ -46,6 +46,9 @@ def check(library: Library, problems: Problems) -> Library:
         for attr in op.attrs:
             _check_minimum(attr, problems)
             check_default(attr, problems)
+            if attr.omit_none and not attr.optional:
+                message = "'omit_none' applies to an attr with 'optional: true'"
+                problems.error(attr.place("omit_none"), message)
         check_choices(op, problems)
         check_arg_order(op, problems)
         check_layout(op, "order", problems)
@@ -136,6 +139,13 @@ def check_choices(op: Op, problems: Problems) -> None:
                 "'tuple' applies to an output that is a list of tensors; remove it"
             )
             problems.error(arg.place("tuple"), message)
+        if arg.has_default and index >= len(op.inputs):
+            problems.error(arg.place("default"), "an output has no default; remove it")
+        elif arg.has_default and not op.takes_none(arg):
+            message = (
+                f"the input {arg.name!r} does not take None, so it cannot default to it"
+            )
+            problems.error(arg.place("default"), message)
 
 
 def _check_minimum(attr: Attr, problems: Problems) -> None:

@@ -60,7 +60,9 @@ def load(sources: Iterable[Source], problems: Problems) -> Definitions:
         ]
         overrides += map(_with_endpoints, fields.get("overrides", ()))
     texts = {name: "\n\n".join(dict.fromkeys(t)) for name, t in descriptions.items()}
-    split = frozenset(module for module, _, fields in documents if fields.get("split"))
+    split = {
+        m: keys["places"]["split"] for m, _, keys in documents if keys.get("split")
+    }
     library = Library(tuple(ops), texts, extras, dtypes, split)
     return Definitions(library, tuple(overrides), complete)
 

@@ -17,6 +17,8 @@ MAX_NAME_LENGTH = 200
 SCALARS = ("bool", "int", "float", "complex")
 EXTRA_PREFIX = "x-"
 """Starts a key that is the user's own."""
+NULL_IS_A_VALUE = ("default",)
+"""Any other key that is null or left empty counts as absent."""
 VISIBILITIES = ("visible", "hidden", "skip")
 
 
@@ -112,6 +114,11 @@ def _scalar_type(node: Node) -> str:
     return word.lower()
 
 
+def _null(node: Node) -> None:
+    if not node.is_null:
+        raise values.unexpected(node, "null, the only default that an input can have")
+
+
 def _own_dtype(node: Node) -> str:
     name = _name(node)
     if not re.fullmatch(r"\w+", name) or name.lower() in (ANY, "none"):
@@ -192,6 +199,10 @@ ARG = Record(
             True,
         ),
         "tuple": Key(FLAG, "The function returns this list output as a tuple."),
+        "default": Key(
+            Scalar(_null, {"type": "null"}),
+            "`null` lets callers leave out an input that takes `None`.",
+        ),
         "rename_to": _RENAME,
         "description": _DESCRIPTION,
     },
@@ -221,6 +232,11 @@ ATTR = Record(
             ("has_minimum", "min"),
         ),
         "optional": Key(FLAG, "`None` leaves it unset.", True, ("required",)),
+        "omit_none": Key(
+            FLAG,
+            "The engine would misread `None` for this optional attr, so a call leaves it out.",
+            True,
+        ),
         "default": Key(TYPED, "The value if none is given.", False, ("default_value",)),
         "rename_to": _RENAME,
         "description": _DESCRIPTION,
@@ -236,6 +252,9 @@ ENDPOINT = Record(
             "A function name; `a.b.Name` puts it in module `a.b`.",
         ),
         "deprecated": Key(FLAG, "Calls under this name warn."),
+        "exact": Key(
+            FLAG, "The name keeps its spelling, and does not become snake case."
+        ),
     },
     shorthand=True,
 )

@@ -103,7 +103,8 @@ def _merge_members(
             problems.error(override["places"].get("name"), message)
             continue
         changes = _changes(member, override)
-        node = changes.pop("default", None)
+        # An attr's default is still a node, since only the op knows its type.
+        node = changes.pop("default", None) if isinstance(member, Attr) else None
         member = replace(member, **changes)
         if node is not None and isinstance(member, Attr) and member.type is not BROKEN:
             try:

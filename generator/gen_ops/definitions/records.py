@@ -6,7 +6,7 @@ from typing import Any
 
 from ..diagnostics import Problems
 from . import values
-from .format import EXTRA_PREFIX, TYPED, Many, Record, Scalar
+from .format import EXTRA_PREFIX, NULL_IS_A_VALUE, Many, Record, Scalar
 from .nodes import Node
 
 Fields = dict[str, Any]
@@ -40,7 +40,7 @@ def read_record(node: Node, record: Record, problems: Problems) -> Fields | None
             message = _unknown_key(name, record)
             problems.error(node.keys[name], message)
             suggested += message.partition("did you mean")[2]
-        elif not child.is_null or name in record.required or key.form is TYPED:
+        elif not child.is_null or name in record.required or name in NULL_IS_A_VALUE:
             try:
                 fields[name] = _read(child, key.form, problems)
             except values.Invalid as invalid:

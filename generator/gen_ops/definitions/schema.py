@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .format import DOCUMENT, EXTRA_PREFIX, TYPED, Many, Record, Scalar
+from .format import DOCUMENT, EXTRA_PREFIX, NULL_IS_A_VALUE, Many, Record, Scalar
 
 
 def json_schema() -> dict[str, Any]:
@@ -31,7 +31,7 @@ def _schema(form: Scalar | Many | Record) -> dict[str, Any]:
     properties = {}
     for name, key in form.keys.items():
         schema = _schema(key.form)
-        if name not in form.required and key.form is not TYPED:
+        if name not in form.required and name not in NULL_IS_A_VALUE:
             schema = _nullable(schema)
         properties[name] = {"description": key.doc, **schema}
     mapping = {

@@ -10,6 +10,7 @@ from typing import Any
 import gen_ops_templates
 
 from ..engines.engine import Option
+from ..languages.python import HEADER
 from .emitter import Request
 
 TEMPLATES = Path(gen_ops_templates.__file__).parent
@@ -24,6 +25,14 @@ LIBRARIES = Option(
 POSITIONAL_ATTRS = Option(
     name="positional-attrs", type=bool, help="let callers give attrs by position"
 )
+OPS_FROM = Option(
+    name="ops-from",
+    metavar="MODULE:NAME",
+    help="import the namespace of the ops, in place of naming it in torch.ops",
+)
+
+ONE_FILE_HEADER = f"{HEADER} Run gen-ops again instead."
+"""It differs from a package's header, so that a package leaves such a file in it alone."""
 
 
 def lazily(module: str, function: str) -> Callable[[Request], Any]:

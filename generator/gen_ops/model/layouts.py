@@ -28,6 +28,12 @@ class Passing(IntEnum):
         """The name as a signature writes it."""
         return f"*{name}" if self is Passing.STARRED else name
 
+    def argument(self, parameter: str, value: str) -> str:
+        """A value as a call writes it."""
+        return (
+            f"{parameter}={value}" if self is Passing.KEYWORD else self.declared(value)
+        )
+
 
 class Slot(NamedTuple):
     name: str

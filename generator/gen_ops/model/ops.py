@@ -8,9 +8,15 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..diagnostics import Place
-from ..runtime.specs.attr_types import AttrType, ListOf, kind_name, leaves_of
+from ..runtime.specs.attr_types import (
+    AttrType,
+    ListOf,
+    kind_name,
+    leaves_of,
+    members_of,
+)
 from ..runtime.specs.dtypes import with_groups
-from ..runtime.specs.kinds import KINDS
+from ..runtime.specs.kinds import KINDS, NONE
 from ..runtime.specs.ops import NO_DEFAULT, op_key
 from .layouts import Layout
 from .types import BROKEN, MISSING, ArgType, FromAttr, OrNone, ValueOf
@@ -33,6 +39,11 @@ class Member(Named):
     optional: bool = False
     rename_to: str | None = None
     description: str = ""
+    default: Any = NO_DEFAULT
+
+    @property
+    def has_default(self) -> bool:
+        return self.default is not NO_DEFAULT
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -65,7 +76,7 @@ class Attr(Member):
     type: AttrType = BROKEN
     allowed: tuple[Any, ...] | None = None
     minimum: int | None = None
-    default: Any = NO_DEFAULT
+    omit_none: bool = False
 
     @property
     def kind(self) -> str:
@@ -75,10 +86,6 @@ class Attr(Member):
     @property
     def is_list(self) -> bool:
         return isinstance(self.type, ListOf)
-
-    @property
-    def has_default(self) -> bool:
-        return self.default is not NO_DEFAULT
 
     def grouped_allowed(self) -> tuple[Sequence[str], Sequence[Any]]:
         """The dtype groups that `allowed` fills, and its other values."""
@@ -90,6 +97,7 @@ class Attr(Member):
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Endpoint(Named):
     deprecated: bool = False
+    exact: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -145,6 +153,12 @@ class Op(Named):
     def is_list(self, arg: Arg) -> bool:
         return arg.variadic or arg.count is not None or self.is_mixed(arg)
 
+    def takes_none(self, member: Arg | Attr) -> bool:
+        """Whether a call may give None for it."""
+        if isinstance(member, Attr):
+            return member.optional or NONE in members_of(member.type)
+        return member.optional or (member.nullable and not self.is_list(member))
+
     def settable_attrs(self) -> list[Attr]:
         """The attrs that no input determines."""
         inferred = {arg.count for arg in self.inputs}
@@ -192,8 +206,8 @@ class Library:
     """The `x-` keys of files, by module."""
     dtypes: tuple[str, ...] = ()
     """The engine's own."""
-    split: frozenset[str] = frozenset()
-    """The modules whose code may be spread over several files."""
+    split: Mapping[str, Place] = field(default_factory=dict)
+    """The modules whose code may be spread over several files, and where each says so."""
 
 
 def plain_items(value: Any) -> list[Any]:

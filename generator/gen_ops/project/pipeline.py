@@ -102,7 +102,8 @@ def plan(
         check_target(target)
         emitter = emitter_of(target)
     else:
-        emitter = dataclasses.replace(emitter, api=emitter_of(target).api)
+        own = emitter_of(target)
+        emitter = dataclasses.replace(emitter, api=own.api, options=own.options)
     folder, form = output_format(emitter, output)
     sources = read_definitions(target.paths)
     custom = _read_templates(target.templates) if target.templates else {}

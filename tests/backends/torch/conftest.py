@@ -3,13 +3,6 @@ from helpers import import_generated
 
 
 @pytest.fixture(scope="session")
-def aten(imported):
-    pytest.importorskip("torch")
-    folder = imported("torch")
-    return import_generated(folder, folder.parent, backend="torch").aten
-
-
-@pytest.fixture(scope="session")
 def chained_aten(imported):
     """The same functions, with the direct call turned off."""
     pytest.importorskip("torch")

@@ -27,10 +27,9 @@ def shrink(
         x: The values. One of `float32`, `float64`.
         lambda_: The threshold. Defaults to `0.5`.
         mode: One of `"soft"`, `"hard"`. Defaults to `"soft"`.
-        name: A name for the node.
 
     Returns:
-        A tensor. Same dtype as `x`.
+        Same dtype as `x`.
     """
     return _shapes.soft_shrink(x, lambda_=lambda_, mode=mode, name=name)
 

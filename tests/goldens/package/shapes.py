@@ -21,11 +21,6 @@ __all__ = ["ListsResult", "lists", "no_output", "shrink", "soft_shrink"]
 
 
 def no_output(*, name: str | None = None) -> None:
-    """Calls the `NoOutput` op.
-
-    Args:
-        name: A name for the node.
-    """
     return _NodeBuilder(_NO_OUTPUT, name).Finalize()
 
 
@@ -44,10 +39,9 @@ def soft_shrink(
         x: The values. One of `float32`, `float64`.
         lambda_: The threshold. Defaults to `0.5`.
         mode: One of `"soft"`, `"hard"`. Defaults to `"soft"`.
-        name: A name for the node.
 
     Returns:
-        A tensor. Same dtype as `x`.
+        Same dtype as `x`.
     """
     return (
         _NodeBuilder(_SOFT_SHRINK, name)
@@ -66,7 +60,7 @@ class ListsResult(NamedTuple):
 
     Attributes:
         count: Of dtype `int64`.
-        parts: A list of tensors. Each of dtype `float32`.
+        parts: Each of dtype `float32`.
     """
 
     count: Tensor  # type: ignore[assignment, unused-ignore]
@@ -81,19 +75,16 @@ def lists(
     output_count: int | None = None,
     name: str | None = None,
 ) -> ListsResult:
-    """Calls the `Lists` op.
-
+    """
     Args:
         values: A list of 1 or more tensors. Each of dtype `float32`.
         mask: Of dtype `bool`. Optional.
-        fill: Defaults to `TensorValue("float32", (), (0.0,))`.
         output_count: How many outputs to make, where nothing else in the call fixes
             that.
-        name: A name for the node.
 
     Returns:
         count: Of dtype `int64`.
-        parts: A list of tensors. Each of dtype `float32`.
+        parts: Each of dtype `float32`.
     """
     return (
         _NodeBuilder(_LISTS, name)

@@ -39,10 +39,9 @@ def soft_shrink(
         x: The values. One of `float32`, `float64`.
         lambda_: The threshold. Defaults to `0.5`.
         mode: One of `"soft"`, `"hard"`. Defaults to `"soft"`.
-        name: A name for the node.
 
     Returns:
-        A tensor. Same dtype as `x`.
+        Same dtype as `x`.
     """
     if call := _direct(_SOFT_SHRINK):
         return call((x,), (lambda_, mode), name)
@@ -72,10 +71,9 @@ def shrink(
         x: The values. One of `float32`, `float64`.
         lambda_: The threshold. Defaults to `0.5`.
         mode: One of `"soft"`, `"hard"`. Defaults to `"soft"`.
-        name: A name for the node.
 
     Returns:
-        A tensor. Same dtype as `x`.
+        Same dtype as `x`.
     """
     return soft_shrink(x, lambda_=lambda_, mode=mode, name=name)
 
@@ -100,13 +98,9 @@ def span(
     shape: ShapeLike = None,
     name: str | None = None,
 ) -> SpanResult:
-    """Calls the `Span` op.
-
+    """
     Args:
         values: A list of 1 or more tensors.
-        axes: Of type `list(int)`.
-        shape: Defaults to `None`, an unknown rank.
-        name: A name for the node.
 
     Returns:
         low: Same dtype as `values`.
@@ -125,11 +119,9 @@ def span(
 
 @_dispatch
 def _reset(handle: TensorLike, *, name: str | None = None) -> Operation | None:
-    """Calls the `Reset` op.
-
+    """
     Args:
         handle: Of dtype `resource`.
-        name: A name for the node.
     """
     if call := _direct(_RESET):
         return call((handle,), (), name)

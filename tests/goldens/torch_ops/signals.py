@@ -40,11 +40,6 @@ def amplify(
 
     Args:
         signal: The samples.
-        gain: Defaults to `2.0`.
-        dtype: Defaults to `float32`.
-
-    Returns:
-        A tensor.
     """
     if call := _direct(_AMPLIFY):
         return call((signal,), (gain, dtype), None)
@@ -70,11 +65,6 @@ def louder(
 
     Args:
         signal: The samples.
-        gain: Defaults to `2.0`.
-        dtype: Defaults to `float32`.
-
-    Returns:
-        A tensor.
     """
     return amplify(signal, gain, dtype=dtype)
 
@@ -85,13 +75,9 @@ def mute_(
     mask: TensorLike | None,
     to: int | None = None,
 ) -> None:
-    """Calls the `signals::mute_` op.
-
+    """
     Args:
         x: A mutable reference, which the op may write to.
-        from_: An int or a `torch.SymInt`.
-        mask: May be `None`.
-        to: Unset by default.
     """
     if call := _direct(_MUTE):
         return call((x, mask), (from_, to), None)
@@ -106,28 +92,13 @@ def mute_(
 
 
 class SpanDimResult(NamedTuple):
-    """The outputs of `span_dim`.
-
-    Attributes:
-        low: A tensor.
-        high: A tensor.
-    """
+    """The outputs of `span_dim`."""
 
     low: Tensor
     high: Tensor
 
 
 def span_dim(x: TensorLike, dims: Sequence[int] = (0,)) -> SpanDimResult:
-    """Calls the `signals::span.dim` op.
-
-    Args:
-        x: A tensor.
-        dims: Defaults to `(0,)`.
-
-    Returns:
-        low: A tensor.
-        high: A tensor.
-    """
     if call := _direct(_SPAN_DIM):
         return call((x,), (dims,), None)
     return _NodeBuilder(_SPAN_DIM).Input(x).Attr("dims", dims).Finalize()
@@ -137,14 +108,9 @@ def chunk(
     parts: Sequence[TensorLike],
     mode: Literal["even", "greedy"] = "even",
 ) -> list[Tensor]:
-    """Calls the `signals::chunk` op.
-
+    """
     Args:
-        parts: A list of tensors.
         mode: One of `"even"`, `"greedy"`. Defaults to `"even"`.
-
-    Returns:
-        A list of tensors.
     """
     if call := _direct(_CHUNK):
         return call((parts,), (mode,), None)
@@ -152,14 +118,6 @@ def chunk(
 
 
 def _length(x: TensorLike) -> int:
-    """Calls the `signals::length` op.
-
-    Args:
-        x: A tensor.
-
-    Returns:
-        A Python value of type `int`.
-    """
     if call := _direct(_LENGTH):
         return call((x,), (), None)
     return _NodeBuilder(_LENGTH).Input(x).Finalize()

@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -40,6 +41,12 @@ def tags_of(schema: Any) -> list[torch.Tag]:
 def takes_numbers_as_tensors(aten_name: str) -> bool:
     """No schema says that `add` takes a Python number for a tensor."""
     return torch._C._should_allow_numbers_as_tensors(aten_name)
+
+
+def custom_op_docstring(key: str) -> str:
+    """`torch.library.custom_op` keeps its function, and so its docstring, to itself."""
+    function = getattr(torch._library.custom_ops.OPDEFS.get(key), "_init_fn", None)
+    return (inspect.getdoc(function) or "") if inspect.isroutine(function) else ""
 
 
 def is_defined_in_python(op: Any) -> bool:

@@ -15,7 +15,7 @@ from ...languages.python.layout import INDENT, Brackets, Code, around, lay_out
 from ...languages.python.literals import literal, makes_calls, string, tuple_of
 from ...languages.python.parameters import ParameterView, parameter_views
 from ...languages.python.scope import Scope
-from ...model import NO_DEFAULT, Attr, Op, Passing
+from ...model import NO_DEFAULT, Attr, Op
 from ..emitter import Request
 from .dtype_lists import DTypeLists
 from .rendering import part_of_function
@@ -129,7 +129,7 @@ def function_view(
         shared,
     )
     spec_name = scope.claim(names.identifier("_" + function.name.strip("_").upper()))
-    description = describe(function)
+    description = describe(function, request.api.options)
     warning, main = deprecation(function, functions), implementer(functions)
 
     result = None
@@ -173,9 +173,7 @@ def function_view(
         hidden=function.hidden,
         deprecated=function.deprecated,
         extra=function.extra,
-        parameter_extra={
-            p.name: p.member.extra if p.member else {} for p in function.parameters
-        },
+        parameter_extra=function.parameter_extra,
         constants=statements,
         result=result,
         dispatch=scope.spell("_dispatch") if request.options["dispatch"] else None,
@@ -289,14 +287,8 @@ def _forward(function: Function, main: Function, shared: Shared) -> ForwardView:
     elif any(parameter.name == callee for parameter in parameters):
         callee = scope.claim(f"_{callee}")
         shared.aliases.append(f"{callee} = {main.name}")
-    arguments = tuple(argument(p.name, p.passing, p.name) for p in parameters)
+    arguments = tuple(p.argument for p in parameters)
     return ForwardView(callee, arguments, result, scope.unused("outputs"))
-
-
-def argument(parameter: str, passing: Passing, value: str) -> str:
-    if passing is Passing.KEYWORD:
-        return f"{parameter}={value}"
-    return passing.declared(value)
 
 
 def _call(function: Function, spec_name: str, scope: Scope) -> CallView:

@@ -20,7 +20,6 @@ from ...model import Passing
 from ...model.names import claim
 from ..emitter import ENGINE_MODULE, Request
 from .functions import (
-    argument,
     constants_apart,
     declared_parameters,
     decorator,
@@ -120,7 +119,7 @@ def _method_view(
         returns = hints.of_result(op, scope, request.api.options)
     warning = deprecation(function, api.ops[op.key])
     width = request.line_length - len(inner)
-    lines = docstrings.function_lines(_description(method, local), warning, width)
+    lines = docstrings.function_lines(_description(method, local, api), warning, width)
     marker = warning and decorator(
         method.name, warning, scope, request.line_length - len(INDENT)
     )
@@ -140,9 +139,9 @@ def _method_view(
     )
 
 
-def _description(method: Method, local: Mapping[str, str]) -> Description:
+def _description(method: Method, local: Mapping[str, str], api: Api) -> Description:
     renames = {**local, method.receiver.name: "self"}
-    whole = describe(method.function, further_renames=renames)
+    whole = describe(method.function, api.options, further_renames=renames)
     if is_special(method.name):
         return Description(whole.summary, "", [], [])
     pairs = zip(method.function.parameters, whole.parameters)
@@ -169,5 +168,5 @@ def _arguments(
             has_gap = True
         else:
             way = Passing.KEYWORD if has_gap else passing
-            arguments.append(argument(name, way, given[name]))
+            arguments.append(way.argument(name, given[name]))
     return tuple(arguments)

@@ -67,7 +67,8 @@ def _entries(op: Op) -> list[ClassName]:
     for endpoint in op.endpoints or (Endpoint(name=op.name, places=op.places),):
         if op.endpoints:
             module, _, written = endpoint.name.rpartition(".")
-            name = names.class_name(written)
+            spell = names.exact_class_name if endpoint.exact else names.class_name
+            name = spell(written)
         else:
             module, name = "", names.class_name(op.name, op.overload)
         entries.append(

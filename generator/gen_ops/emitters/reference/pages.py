@@ -64,11 +64,14 @@ def _pages(api: Api) -> list[Page]:
         if public:
             sections = tuple(_section(function, api) for function in public)
             text = markdown.block(api.descriptions.get(module, ""))
-            found.append(Page(markdown.code(module), _path(module), text, sections))
+            title = markdown.code(module) if module else "Functions"
+            found.append(Page(title, _path(module), text, sections))
     return found
 
 
 def _path(module: str) -> str:
+    if not module:
+        return "functions.md"
     # Site builders take both of these names for the front page.
     return (
         f"{module}-ops.md"
@@ -90,7 +93,7 @@ def _section(function: Function, api: Api) -> Section:
     if function is not first:
         summary = f"An alias of {_link(first, first.path)}."
         return Section(title, link, summary, summary, warning)
-    text = describe(function, with_defaults=False)
+    text = describe(function, api.options, with_defaults=False)
     rows = [
         (parameter.role, _row(parameter, item))
         for parameter, item in zip(function.parameters, text.parameters)

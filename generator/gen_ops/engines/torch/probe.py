@@ -144,7 +144,8 @@ def probe(request: ProbeRequest) -> Iterator[Loading | ProbeReply]:
     schemas = {key: schema for key, (schema, _) in written.items()}
     for schema, is_random in _chosen(request, schemas, old):
         try:
-            reply.ops.append(convert(schema, is_random))
+            docstring = internals.custom_op_docstring(_key(schema))
+            reply.ops.append(convert(schema, is_random, docstring))
         except Unsupported as reason:
             reply.left_out[_key(schema)] = str(reason)
     yield reply

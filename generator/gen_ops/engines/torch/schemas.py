@@ -57,17 +57,18 @@ _PYTHON_TYPES: dict[str, type] = {
     "SymIntType": int,
 }
 """What a default must equal a value of."""
+_SUMMARY_END = re.compile(r"\n\s*\n|^(?=[A-Z][\w ]*:\n[ \t])", re.MULTILINE)
 _QUOTED = re.compile(r'"(\\.|[^"\\])*"')
 
 
-def convert(schema: Any, is_random: bool = False) -> Fields:
+def convert(schema: Any, is_random: bool = False, docstring: str = "") -> Fields:
     try:
-        return _convert(schema, is_random)
+        return _convert(schema, is_random, docstring)
     except UnicodeDecodeError:
         raise Unsupported("one of its defaults is not UTF-8 text") from None
 
 
-def _convert(schema: Any, is_random: bool) -> Fields:
+def _convert(schema: Any, is_random: bool, docstring: str) -> Fields:
     if "..." in _QUOTED.sub("", str(schema)):
         raise Unsupported("its schema does not list its arguments and results")
     namespace, _, name = schema.name.rpartition("::")
@@ -96,6 +97,7 @@ def _convert(schema: Any, is_random: bool) -> Fields:
         "name": name,
         "domain": namespace,
         "overload": schema.overload_name,
+        **_docs(docstring),
         "order": f"({', '.join(order)})",
         "stateful": is_random,
         "inputs": inputs,
@@ -106,6 +108,15 @@ def _convert(schema: Any, is_random: bool) -> Fields:
     if any(output.get("variadic") for output in outputs):
         op["output_count"] = False
     return op
+
+
+def _docs(docstring: str) -> Fields:
+    """The first paragraph is the summary, unless a section such as `Args:` starts sooner."""
+    summary, *rest = _SUMMARY_END.split(docstring, maxsplit=1)
+    return {
+        "summary": " ".join(summary.split()),
+        "description": "".join(rest).strip("\n"),
+    }
 
 
 def _unwrapped(schema_type: Any, kind: str) -> tuple[Any, bool]:
@@ -147,7 +158,9 @@ def _attr(argument: Any) -> Fields:
     if is_list and argument.N and item.kind() in ("IntType", "SymIntType", "FloatType"):
         text = f"{'float' if item.kind() == 'FloatType' else 'int'} | {text}"
     if argument.has_default_value() and argument.default_value is None:
-        return {"type": text, "optional": True}
+        # `bool flag=None` may be left out, but a None that is passed becomes False.
+        omission = {} if is_optional else {"omit_none": True}
+        return {"type": text, "optional": True, **omission}
     fields: Fields = {"type": f"{text} | none" if is_optional else text}
     if argument.has_default_value():
         value = argument.default_value

@@ -54,5 +54,9 @@ def class_name(text: str, overload: str = "") -> str:
     return free(f"{name}_" if word.startswith("_") else name, (ATTRS,))
 
 
+def exact_class_name(text: str) -> str:
+    return free(variable(text, "Op"), (ATTRS,))
+
+
 def module_name(dotted: str) -> str:
     return ".".join(map(as_word, dotted.split(".")))

@@ -37,9 +37,11 @@ def _wrap(text: str, width: int, first_width: int) -> list[str]:
 
 def _section(title: str, items: Iterable[Item], width: int) -> list[str]:
     """An item with no name has no label."""
-    lines = ["", f"{title}:"]
+    lines = []
     hanging = INDENT * 2
     for name, text in items:
+        if not text:
+            continue
         label = f"{INDENT}{name}: " if name else INDENT
         if prose.starts_with_paragraph(text):
             first, *rest = _wrap(text, width - len(hanging), width - len(label))
@@ -48,22 +50,27 @@ def _section(title: str, items: Iterable[Item], width: int) -> list[str]:
             rest = _wrap(text, width - len(hanging), width - len(hanging))
             lines.append(label.rstrip())
         lines += [line and hanging + line for line in rest]
-    return lines
+    return ["", f"{title}:", *lines] if lines else []
 
 
 def function_lines(description: Description, deprecation: str, width: int) -> list[str]:
-    lines = _wrap(description.summary, width, width - len(_QUOTES) - 1)
-    for text in (deprecation and f"Deprecated: {deprecation}", description.body):
-        if text:
-            lines += ["", *_wrap(prose.closed(text), width, width)]
-    if description.parameters:
-        lines += _section("Args", description.parameters, width)
+    """No lines if there is nothing to say. Members with no text are left out."""
+    warning = deprecation and f"Deprecated: {deprecation}"
+    first, *others = [
+        text for text in (description.summary, warning, description.body) if text
+    ] or [""]
+    # Black would strip the indentation of a list or code block beside the quotes.
+    if description.summary or (first and prose.starts_with_paragraph(first)):
+        lines = _wrap(prose.closed(first), width, width - len(_QUOTES) - 1)
+    else:
+        lines, others = [], [first, *others]
+    for text in filter(None, others):
+        lines += ["", *_wrap(prose.closed(text), width, width)]
     outputs = description.outputs
     if len(outputs) == 1 and prose.starts_with_paragraph(outputs[0].text):
         outputs = [outputs[0]._replace(name="")]
-    if outputs:
-        lines += _section("Returns", outputs, width)
-    return lines
+    lines += _section("Args", description.parameters, width)
+    return lines + _section("Returns", outputs, width)
 
 
 def result_lines(function: str, description: Description, width: int) -> list[str]:
@@ -79,6 +86,8 @@ def module_lines(text: str, width: int) -> list[str]:
 
 def quote(lines: list[str], indent: str) -> str:
     """The docstring's source, from its indentation to its closing quotes."""
+    if not lines:
+        return ""
     text = "\n".join([lines[0], *(line and indent + line for line in lines[1:])])
     if len(lines) > 1:
         text += "\n" + indent

@@ -3,14 +3,26 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from ...model import TensorValue, escape_invisible, plain_items
 from .layout import Brackets, Code, around
 
+_WORD = re.compile(r"[^ ]+ *| +")
+
 Spell = Callable[[str], str]
 """Gives a module's spelling of a builtin or imported name."""
+
+
+@dataclass(frozen=True, slots=True)
+class ModuleConstant:
+    """A value that code names by its module, such as `torch.int64`."""
+
+    module: str
+    name: str
 
 
 def string(text: str) -> str:
@@ -19,6 +31,38 @@ def string(text: str) -> str:
     quote = "'" if text.count('"') > text.count("'") else '"'
     text = text.replace("\\", "\\\\").replace("\n", "\\n").replace("\t", "\\t")
     return quote + escape_invisible(text).replace(quote, "\\" + quote) + quote
+
+
+class Field(NamedTuple):
+    """What an f-string has in braces. It must hold no quote and no backslash."""
+
+    code: str
+
+
+def f_string(parts: Sequence[str | Field], width: int) -> str:
+    """Several strings side by side, if one would be wider than `width`."""
+    lines: list[list[str | Field]] = [[]]
+    for part in parts:
+        for word in _WORD.findall(part) if isinstance(part, str) else [part]:
+            if lines[-1] and len(_one_f_string([*lines[-1], word])) > width:
+                lines.append([])
+            lines[-1].append(word)
+    return " ".join(map(_one_f_string, lines))
+
+
+def _one_f_string(parts: Sequence[str | Field]) -> str:
+    if all(isinstance(part, str) for part in parts):
+        return string("".join(map(str, parts)))
+    return "f" + string(
+        "".join(
+            (
+                f"{{{part.code}}}"
+                if isinstance(part, Field)
+                else part.replace("{", "{{").replace("}", "}}")
+            )
+            for part in parts
+        )
+    )
 
 
 def _bytes(data: bytes) -> str:
@@ -60,7 +104,9 @@ def literal(value: Any, spell: Spell = str) -> Code:
     if isinstance(value, TensorValue):
         fields = [literal(v, spell) for v in (value.dtype, value.shape, value.values)]
         return Brackets(spell("TensorValue") + "(", fields, ")")
-    return repr(value)
+    if isinstance(value, ModuleConstant):
+        return f"{spell(value.module)}.{value.name}"
+    return "..." if value is ... else repr(value)
 
 
 def makes_calls(value: Any) -> bool:

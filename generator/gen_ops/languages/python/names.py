@@ -58,8 +58,8 @@ def is_dunder(name: str) -> bool:
     return name[:2] == name[-2:] == "__" and name[-3:] != "___"
 
 
-def function_name(endpoint: str, hidden: bool) -> str:
-    name = identifier(snake_case(endpoint), "op_")
+def function_name(endpoint: str, hidden: bool, exact: bool = False) -> str:
+    name = identifier(endpoint if exact else snake_case(endpoint), "op_")
     name = f"_{name}" if hidden else name
     return f"{name}_" if name in _SPECIAL_NAMES else name
 
@@ -69,9 +69,13 @@ def module_name(dotted: str) -> str:
     return ".".join(f"{p}_" if is_dunder(p) else p for p in parts)
 
 
+def class_name(text: str) -> str:
+    words = identifier(text, "Op").split("_")
+    return "".join(word[:1].upper() + word[1:] for word in words)
+
+
 def result_name(endpoint: str, hidden: bool) -> str:
-    words = identifier(endpoint, "Op").split("_")
-    name = "".join(word[:1].upper() + word[1:] for word in words)
+    name = class_name(endpoint)
     return identifier(f"_{name}Result" if hidden else f"{name}Result", "Op")
 
 

@@ -77,15 +77,11 @@ class Scope:
 
     def class_named(self, path: str) -> str:
         """How to say a class whose module is imported only if annotations are evaluated."""
-        words = path.split(".")
+        module, name = split_class_path(path)
         self.names_classes = True
-        if len(words) == 1 or (len(words) == 2 and words[0] == "builtins"):
-            return self._builtin(words[-1])
-        # A capital marks a class, so `shapes.Grid.Cell` lies in the module `shapes`.
-        end = next(
-            (i for i, w in enumerate(words) if i and w[0].isupper()), len(words) - 1
-        )
-        module, top = ".".join(words[:end]), words[0]
+        if module == "builtins":
+            return self._builtin(name)
+        top, last = module.partition(".")[0], module.rpartition(".")[2]
         if module not in self._typing_only:
             self.spell("TYPE_CHECKING")
             self.spell("_LazyModule")
@@ -94,11 +90,9 @@ class Scope:
                 and top not in self._claimed
                 and top not in _BUILTINS
             )
-            self._typing_only[module] = (
-                module if is_free else self.claim(f"_{words[end - 1]}")
-            )
+            self._typing_only[module] = module if is_free else self.claim(f"_{last}")
             self._taken.add(top)
-        return ".".join([self._typing_only[module], *words[end:]])
+        return f"{self._typing_only[module]}.{name}"
 
     def unused(self, name: str) -> str:
         """A name for a local variable, which hides nothing and no parameter has."""
@@ -168,6 +162,13 @@ class Scope:
             "else:",
             *(lay_out(statement, width, INDENT) for statement in stand_ins),
         ]
+
+
+def split_class_path(path: str) -> tuple[str, str]:
+    """The module and the rest. A capital marks a class, so `a.Grid.Cell` lies in `a`."""
+    words = path.split(".")
+    end = next((i for i, w in enumerate(words) if i and w[0].isupper()), len(words) - 1)
+    return ".".join(words[:end]) or "builtins", ".".join(words[end:])
 
 
 def backend_names(annotations: Iterable[str]) -> set[str]:
