@@ -1,4 +1,4 @@
-"""Runs each example by the command in its README. Four have tests of their own."""
+"""Runs each example by the command in its README. Five have tests of their own."""
 
 import re
 
@@ -29,6 +29,7 @@ def test_every_example_is_listed():
         "torch_op",
         "hatch_project",
         "engine_plugin",
+        "emitter_plugin",
     }
 
 

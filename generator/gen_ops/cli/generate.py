@@ -90,6 +90,8 @@ def _idle_flags(
     options: argparse.Namespace, targets: list[Target]
 ) -> Iterator[Problem]:
     flags, used = given(options), {emitter_of(target).language for target in targets}
+    if "markdown" in used:  # it describes the Python API, which those flags shape
+        used.add("python")
     owners = {
         option.name: (option, emitter.language)
         for emitter in built_in_emitters().values()

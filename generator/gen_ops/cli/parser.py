@@ -97,18 +97,17 @@ def _add_generate(commands: Any, styles: Sequence[object]) -> None:
     example = "generate opdefs -o my_ops --backend numpy"
     parser = _command(commands, "generate", "generate a package (the default)", example)
     options = list(target_options(styles).values())
-    for option in options:
-        _add_option(parser, option)
     parser.set_defaults(target_options=options)
     add = parser.add_argument
-    _add_check(parser)
-    add("--no-cache", action="store_true", help="neither read nor write the cache")
-    add(
-        "--depfile",
-        type=_path,
-        metavar="FILE",
-        help="list the inputs for Make, Ninja or CMake",
-    )
+    try:
+        for option in options:
+            _add_option(parser, option)
+        _add_check(parser)
+        add("--no-cache", action="store_true", help="neither read nor write the cache")
+        summary = "list the inputs for Make, Ninja or CMake"
+        add("--depfile", type=_path, metavar="FILE", help=summary)
+    except argparse.ArgumentError as error:
+        raise failure(f"a style's plug-in has a wrong option: {error}") from None
 
 
 def _add_import(commands: Any, asked: list[str] | None) -> None:

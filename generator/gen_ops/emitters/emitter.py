@@ -94,6 +94,7 @@ class Request:
     places: Mapping[str, Place] = field(default_factory=dict)
     """Where the settings give each option, by its name."""
     problems: Problems = field(default_factory=Problems)
+    """The errors and warnings so far. `build_api` takes it."""
     custom_templates: Mapping[str, Source] = field(default_factory=dict)
     formatter_settings: Mapping[str, Any] = field(default_factory=dict)
     last_results: Mapping[str, str] = field(default_factory=dict)

@@ -22,7 +22,7 @@ CUT = "\0"
 
 def _whole_lines(text: str) -> str:
     """A block written on one line must not run into what follows it."""
-    return text + "\n" * (text[-1:] not in ("", "\n"))
+    return text if not text or text.endswith("\n") else f"{text}\n"
 
 
 class Templates:
