@@ -107,12 +107,12 @@ def _idle_flags(
 def _refuse_shared_output(targets: list[Target]) -> None:
     outputs = Counter(real(target.output) for target in targets if target.output)
     for output, count in outputs.items():
-        for outer in (output, *output.parents) if count > 1 else output.parents:
-            if outer in outputs:
-                raise failure(
-                    f"two targets have the output {display(outer)}, or a folder in it; "
-                    "give each its own"
-                )
+        outer = next((parent for parent in output.parents if parent in outputs), None)
+        if outer or count > 1:
+            raise failure(
+                f"two targets have the output {display(outer or output)}, or a folder "
+                "in it; give each its own"
+            )
 
 
 def _write_depfile(

@@ -19,8 +19,8 @@ def check_arg_order(op: Op, problems: Problems) -> None:
         problems.error(
             place, f"arg_order: {op.name} has no input {name!r}{hints(name)}"
         )
-    for name in [] if unknown else inputs:
-        if counts[name] != 1:
+    for name in inputs:
+        if counts[name] != 1 and not unknown:
             fault = "repeats" if counts[name] else "leaves out"
             problems.error(
                 place, f"arg_order must list each input once, but {fault} {name!r}"

@@ -60,14 +60,14 @@ class ImportRequest:
         self._only = only
 
     def wants(self, *names: str) -> bool:
-        """Whether `--only` keeps an op of these names, so that others cost no work."""
+        """Whether `--only` keeps the op that has these names. Ask it to skip slow work."""
         self.offered.update(dict.fromkeys(names[:1]))
         for pattern in self._matching(names):
             self.unmatched.pop(pattern, None)
         return self.is_chosen(*names)
 
     def is_chosen(self, *names: str) -> bool:
-        """Like `wants`, for a name that may be no op's, and so satisfies no pattern."""
+        """Like `wants`, but a pattern that matches only here still counts as unmatched."""
         return not self._only or bool(self._matching(names))
 
     def _matching(self, names: Sequence[str]) -> list[str]:
@@ -151,7 +151,7 @@ class Engine:
 
     @property
     def is_built_in(self) -> bool:
-        """Such a backend goes by the name of its folder, which a standalone package copies."""
+        """Whether `backend` is the name of a folder of `gen_ops.backends`."""
         return bool(self.backend) and ":" not in self.backend
 
 

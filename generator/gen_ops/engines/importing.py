@@ -36,7 +36,7 @@ class Unsupported(Exception):
 
 @contextlib.contextmanager
 def needing_extra(extra: str) -> Iterator[None]:
-    """Around the import of an engine that may not be installed."""
+    """Turns a failed import of an engine into an error that says what to install."""
     from ..backends import missing_engine
 
     try:

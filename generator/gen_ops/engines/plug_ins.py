@@ -11,7 +11,7 @@ _PlugIn = TypeVar("_PlugIn")
 
 
 def plug_in_names(group: str) -> list[str]:
-    """Without loading any."""
+    """The names in an entry-point group. No plug-in is loaded."""
     from importlib.metadata import entry_points  # slow, and most runs name no plug-in
 
     return sorted(entry_points(group=group).names)

@@ -21,7 +21,7 @@ def built_in_names() -> tuple[str, ...]:
 
 
 def engine_names() -> list[str]:
-    """Without loading any."""
+    """The built-in engines and the plug-ins, none of which is loaded."""
     return list(dict.fromkeys([*built_in_names(), *plug_in_names(_GROUP)]))
 
 
@@ -61,7 +61,7 @@ def find_engine(backend: str | None) -> Engine:
 
 
 def importable_names() -> list[str]:
-    """A plug-in counts, since only loading it would tell."""
+    """Includes every plug-in, since only loading one would show that it has no importer."""
     built_in = built_in_names()
     return [n for n in engine_names() if n not in built_in or find_engine(n).importer]
 

@@ -73,7 +73,7 @@ class _Matcher(difflib.SequenceMatcher[str]):
 
 
 def _landmarks(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
-    """The most lines that each side has once, and in the same order."""
+    """The longest run of lines that occur once on each side, and in the same order."""
     in_old, in_new = Counter(old), Counter(new)
     where = {line: j for j, line in enumerate(new) if in_new[line] == in_old[line] == 1}
     ends: list[tuple[int, int]] = []  # of the best run of each length

@@ -18,7 +18,7 @@ def locked(folder: Path) -> Iterator[None]:
         try:
             yield
         finally:
-            # While it is held, so that a run that waits for it notices and starts anew.
+            # Removed while it is held, so that a waiting run notices and locks a new one.
             # Windows refuses, and there filelock removes it on release.
             with contextlib.suppress(OSError):
                 path.unlink()

@@ -21,10 +21,10 @@ class OutputFormat(NamedTuple):
     """A kind of output, known by the first line of its files."""
 
     header: str
-    """A comment. Others that open and close as it does may stand above it."""
+    """A comment. Other comments, such as a licence, may stand above it."""
     suffixes: tuple[str, ...]
     marker: str | None = None
-    """A file that each such output has at its top, and no folder within one."""
+    """A file that is only at the top of an output, and so reveals a nested one."""
     keeps_old_files: bool = False
     only: str | None = None
     """The name of the one file, for an output that has no folder to itself."""
@@ -47,13 +47,13 @@ def with_header(text: str, form: OutputFormat) -> bytes:
 
 
 def with_plain_endings(data: bytes) -> bytes:
-    """Git may check a file out with CRLF, which makes it no other file."""
+    """Git may check a file out with CRLF, which must not make it count as changed."""
     return data.replace(b"\r\n", b"\n")
 
 
 @functools.cache
 def _opening(form: OutputFormat) -> re.Pattern[str]:
-    """The header, below a licence if a tool has put one there, but not in a quotation."""
+    """Matches a file that starts with the header, with only comments or a licence above."""
     opener, *_, last = form.header.split()
     rest = ".*" if re.search(r"\w", last) else f"(?s:.*?){re.escape(last)}"
     above = filter(

@@ -66,7 +66,7 @@ def synchronise(
         report, _ = _compare(folder, wanted, form)  # another run may have had its turn
         files = {folder / name: wanted[name] for name in report.written}
         gone = [folder / name for name in report.removed]
-        # Before, in case this run is stopped; after, in case of an import meanwhile.
+        # Twice: this run may be stopped, and an import may write bytecode meanwhile.
         _remove_compiled([*files, *gone], form)
         replace_files(files, gone)
         _remove_compiled([*files, *gone], form)
@@ -114,7 +114,7 @@ def replace_files(
                     staged[path].chmod(path.stat().st_mode)
             except OSError as error:
                 raise OSError(error.errno, error.strerror, str(path)) from None
-        # First, because where case is ignored an orphan may be a new file's namesake.
+        # Removing comes first, since to some file systems the old `A.py` is the new `a.py`.
         for path in remove or ():
             path.unlink(missing_ok=True)
         for path, temporary in staged.items():

@@ -54,7 +54,7 @@ class Git(NamedTuple):
         return self._replace(environment={n: self.environment[n] for n in kept})
 
     def at(self, folder: Path) -> Git:
-        """For another repository, to which a hook's variables do not apply."""
+        """Git in another repository, without the variables that a hook sets for this one."""
         local = self.ask("rev-parse", "--local-env-vars").split()
         settings = ("GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT")
         return self.without(set(local).difference(settings))._replace(folder=folder)

@@ -29,7 +29,7 @@ class Export:
         self._top = Path(git.ask("rev-parse", "--show-toplevel") or os.getcwd())
         self._names = {file_name, ".gitattributes", ".gitmodules"}
         self._submodules: dict[Path, tuple[Git, Path, str]] = {}
-        """Those not yet written, each with its parent, that parent's folder and a commit."""
+        """The submodules not yet written, each with its parent, its folder and a commit."""
         self._conflicts: set[Path] = set()
         self._write(git, entries, root)
 

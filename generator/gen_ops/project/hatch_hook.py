@@ -153,7 +153,7 @@ class GenOpsHook(BuildHookInterface):  # type: ignore[type-arg]
 
     @cached_property
     def _selection(self) -> BuilderConfig:
-        """An artifact ships even if `include` or `exclude` says otherwise, so ask them."""
+        """The build's `include` and `exclude`, which hatchling does not apply to artifacts."""
         config = self.build_config
         target = {**config.target_config, "ignore-vcs": True}
         return _Selection(

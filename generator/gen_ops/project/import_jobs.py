@@ -10,6 +10,7 @@ from ..diagnostics import real
 from ..engines import Option
 from ..engines.registry import importer_of
 from ..output.ownership import OutputFormat
+from .inputs import named_paths
 
 IMPORTED = OutputFormat(
     "# Imported by gen-ops, which replaces this file. Put overrides in another.",
@@ -44,14 +45,10 @@ class Import(NamedTuple):
 
     def sources(self) -> list[Path]:
         """The files and folders that its options name."""
-        paths: list[Path] = []
-        for option in importer_of(self.engine).options:
-            if option.type is Path and (value := self.options[option.name]):
-                paths += value if option.many else [value]
-        return paths
+        return named_paths(importer_of(self.engine).options, self.options)
 
     def feeds(self, paths: Sequence[Path]) -> bool:
-        """Whether definitions at these paths may be among what it writes."""
+        """Whether it may write definitions that lie at or under these paths."""
         output = real(self.output)
         return any(
             output.is_relative_to(path) or path.is_relative_to(output)

@@ -16,6 +16,7 @@ from ..engines.registry import find_engine
 from ..output import cache as caching
 from ..output.ownership import owned_files, refuse_foreign, with_header
 from ..output.writer import Report, has_stale_lock, synchronise
+from .inputs import named_paths, with_contents
 from .settings import Target, formatter_settings, target_options
 from .styles import check_target, emitter_of, language_of, output_format, request_for
 from .tool_digests import digest_tools
@@ -87,9 +88,9 @@ def _typed(option: Option, value: Any) -> Any:
 def plan(
     target: Target, cache: bool, emitter: Emitter | None = None
 ) -> Callable[[bool], Report]:
-    """Does all that can fail on bad input; the result writes, or given True, checks.
+    """Does all that can fail on bad input, and returns `finish(check)`, which writes.
 
-    An `emitter` writes in place of the target's own, whose API it is given.
+    `emitter` replaces the target's own emitter, but still gets that one's API.
     """
     output = target.output
     if output is None or not target.paths:
@@ -112,7 +113,7 @@ def plan(
     inputs = _digest_inputs(target, emitter, [*sources, *custom.values()])
 
     def completed(report: Report, run: caching.LastRun) -> Report:
-        # What hides a file depends on files that are no input, so it is never cached.
+        # These warnings depend on files that are not inputs, so they are never cached.
         warnings = (*run.warnings, *_shadows(report, target, emitter))
         return report._replace(
             output=output,
@@ -184,7 +185,7 @@ def _emit(request: Request) -> Mapping[str, str]:
 
 def _shadows(report: Report, target: Target, emitter: Emitter) -> list[str]:
     assert target.output is not None
-    # The runtime sees to it that an op library hides no module of a package.
+    # In a package, the runtime keeps `kernels.so` from hiding `kernels.py`.
     libraries = () if emitter.one_file else target.options.get("libraries", ())
     files, harmless = (
         [report.output / name for name in names]
@@ -210,8 +211,7 @@ def dependencies(target: Target, project_file: Path | None) -> list[Path]:
         folder for path in target.paths if path.is_dir() for folder in walk(path)[0]
     ]
     if target.templates:
-        folders, files = walk(target.templates)
-        found += folders + files
+        found += with_contents([target.templates])
     formatter_file, _ = formatter_settings(emitter_of(target).language, output)
     found += filter(None, (project_file, formatter_file))
     return [path for path in found if not real(path).is_relative_to(real(output))]
@@ -231,14 +231,7 @@ def _digest_inputs(target: Target, emitter: Emitter, sources: list[Source]) -> s
 
 def _option_paths(target: Target) -> list[Path]:
     """The files and folders that the emitter's own options name, and all within those."""
-    found = []
-    for option in emitter_of(target).options:
-        if option.type is Path and (value := target.options.get(option.name)):
-            for path in value if option.many else [value]:
-                path.stat()
-                folders, files = walk(path) if path.is_dir() else ([], [path])
-                found += [*folders, *files]
-    return found
+    return with_contents(named_paths(emitter_of(target).options, target.options))
 
 
 def _read_templates(folder: Path) -> dict[str, Source]:

@@ -12,17 +12,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..definitions.files import walk
 from ..diagnostics import Problem, display, failure, real
 from ..engines.registry import importer_of
 from ..output import cache as caching
 from ..output.ownership import owned_files, refuse_foreign, with_header
 from ..output.writer import Report, replace_files
 from .import_jobs import IMPORTED, Import
+from .inputs import with_contents
 from .tool_digests import digest_tools, is_users
 
 
-class _Record(NamedTuple):
+class _CachedImport(NamedTuple):
     """What one import read and wrote."""
 
     inputs: str | None
@@ -58,7 +58,7 @@ def refresh(
 def _plan(
     jobs: Sequence[Import], cache: bool, progress: Callable[[str], None]
 ) -> Callable[[bool], list[Refreshed]]:
-    """For the imports that share one folder."""
+    """Runs the imports that share one folder, and returns `finish(check)`, which writes."""
     output = jobs[0].output
     known = _recall(output) if cache else {}
     present = _digests(owned_files(output, IMPORTED))
@@ -66,7 +66,7 @@ def _plan(
     records, writers, needs = {}, {}, {}
     for key, job in zip(keys, jobs):
         inputs, record, needs[key] = _digest_inputs(job), known.get(key), _walked(job)
-        if record is None or not _holds(record, inputs, present):
+        if record is None or not _is_current(record, inputs, present):
             from .imports import run_importer  # slow to load, and not always needed
 
             imported = run_importer(job, progress)
@@ -75,7 +75,7 @@ def _plan(
                 inputs = None
             files = {n: with_header(t, IMPORTED) for n, t in imported.files.items()}
             count = len(imported.op_keys)
-            record = _Record(inputs, _digests(files), count, imported.warnings)
+            record = _CachedImport(inputs, _digests(files), count, imported.warnings)
             writers[key] = imported.write
             needs[key] += map(Path, sorted(filter(is_users, imported.files_read)))
         records[key] = record
@@ -105,9 +105,9 @@ def _plan(
         )
         if not check:
             replace_files({}, [output / name for name in gone])
-        # What `check` finds to be right need not start the engine again either.
-        is_true = not check or not any(report.changed for report in reports)
-        if cache and is_true and records != known:
+        # A `check` that passes fills the cache too, so the next one is quick.
+        is_on_disk = not check or not any(report.changed for report in reports)
+        if cache and is_on_disk and records != known:
             _remember(output, records)
         return [
             Refreshed(job, report, list(dict.fromkeys(needs[key])))
@@ -117,12 +117,14 @@ def _plan(
     return finish
 
 
-def _holds(record: _Record, inputs: str | None, present: Mapping[str, str]) -> bool:
+def _is_current(
+    record: _CachedImport, inputs: str | None, present: Mapping[str, str]
+) -> bool:
     is_same = inputs is not None and record.inputs == inputs
     return is_same and record.outputs.items() <= present.items()
 
 
-def _unchanged(output: Path, record: _Record) -> Report:
+def _unchanged(output: Path, record: _CachedImport) -> Report:
     warnings, names = tuple(record.warnings), tuple(record.outputs)
     return Report(output, unchanged=names, warnings=warnings, op_count=record.op_count)
 
@@ -135,7 +137,7 @@ def _stray(path: Path) -> str:
     return str(Problem(message, severity="warning"))
 
 
-def _refuse_shared_files(output: Path, records: Iterable[_Record]) -> None:
+def _refuse_shared_files(output: Path, records: Iterable[_CachedImport]) -> None:
     seen: set[str] = set()
     for name in (name for record in records for name in record.outputs):
         if name in seen:
@@ -148,12 +150,8 @@ def _refuse_shared_files(output: Path, records: Iterable[_Record]) -> None:
 
 def _walked(job: Import) -> list[Path]:
     """Its sources, with the folders and files within them."""
-    found = []
-    for path in job.sources():
-        folders, files = walk(path) if path.is_dir() else ([], [path])
-        found += [*folders, *files]
     # A source may be a folder that also holds the YAML.
-    output = real(job.output)
+    found, output = with_contents(job.sources()), real(job.output)
     return [p for p in found if p.suffix != ".yaml" or real(p).parent != output]
 
 
@@ -173,13 +171,13 @@ def _digests(files: Mapping[str, bytes]) -> dict[str, str]:
     return {name: caching.digest([data]) for name, data in files.items()}
 
 
-def _recall(output: Path) -> dict[str, _Record]:
-    saved = caching.load(output / "imports", str(_Record._fields)).results or {}
-    return {key: _Record(*json.loads(text)) for key, text in saved.items()}
+def _recall(output: Path) -> dict[str, _CachedImport]:
+    saved = caching.load(output / "imports", str(_CachedImport._fields)).results or {}
+    return {key: _CachedImport(*json.loads(text)) for key, text in saved.items()}
 
 
-def _remember(output: Path, records: Mapping[str, _Record]) -> None:
+def _remember(output: Path, records: Mapping[str, _CachedImport]) -> None:
     saved = {key: json.dumps(record) for key, record in records.items()}
     caching.save(
-        output / "imports", caching.LastRun(str(_Record._fields), results=saved)
+        output / "imports", caching.LastRun(str(_CachedImport._fields), results=saved)
     )

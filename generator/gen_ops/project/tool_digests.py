@@ -19,7 +19,7 @@ _TEMPLATES = Path(gen_ops_templates.__file__).parent
 def digest_tools(
     function: Callable[..., object], libraries: Iterable[str], *others: Path
 ) -> str:
-    """`function` may be a plug-in's. Code counts by content, as an edit keeps its version."""
+    """Reads the code of gen-ops and of `function`, since an edit keeps their versions."""
     files = {*_OURS.rglob("*.py"), *_TEMPLATES.rglob("*.jinja"), *_files_of(function)}
     files.update(filter(Path.is_file, others))
     installed = map(_installation, ("yaml", *libraries))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from importlib import machinery
 from types import ModuleType
 from typing import Any
@@ -14,17 +14,8 @@ from .specs.ops import OpSpec, Package
 from .specs.portable import Portable
 
 
-def open_package(
-    file: str,
-    *,
-    backend: str | None = None,
-    libraries: Sequence[str] = (),
-    modules: Sequence[str] = (),
-    dtypes: Sequence[str] = (),
-) -> Package:
-    package = Package(
-        file, backend=backend, libraries=libraries, modules=modules, dtypes=dtypes
-    )
+def open_package(file: str, **settings: Any) -> Package:
+    package = Package(file, **settings)
     if any(os.path.exists(os.path.splitext(p)[0] + ".py") for p in package.libraries):
         _prefer_source(package.folder)
     return package
@@ -72,7 +63,7 @@ class LazyModule:
         self._names = name, *submodules
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):  # tools ask these of whatever a module holds
+        if name.startswith("__"):  # tools probe every global for these
             raise AttributeError(name)
         modules = [importlib.import_module(each) for each in self._names]
         return getattr(modules[0], name)

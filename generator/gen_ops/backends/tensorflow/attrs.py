@@ -16,18 +16,20 @@ from .dtypes import dtype_number_of
 from .internals import TensorShapeProto
 from .values import to_tensor_proto
 
-_FIELDS = {"string": "s", "int": "i", "float": "f", "bool": "b"}
+VALUE_FIELDS = {"string": "s", "int": "i", "float": "f", "bool": "b"}
+"""TensorFlow's attr kinds, and the field of an AttrValue that holds each."""
+VALUE_FIELDS |= {kind: kind for kind in ("type", "shape", "tensor", "func")}
 
 
 @functools.cache
-def kind_and_listness(attr_type: str) -> tuple[str, bool]:
-    """Of a type as an OpDef writes it."""
+def split_type(attr_type: str) -> tuple[str, bool]:
+    """Splits an OpDef's type such as `list(int)` into its kind and whether it is a list."""
     attr = AttrSpec("", attr_type)
     return attr.kind, attr.is_list
 
 
 def translated(attr: AttrSpec, value: Any) -> Any:
-    """What a value means to TensorFlow's own wrappers, where that is more than to ours."""
+    """Reads the further forms that TensorFlow's wrappers take, such as a dtype's number."""
     if value is None:
         return attr.default if attr.has_default and "none" not in attr.members else None
     if not attr.is_list:
@@ -69,7 +71,7 @@ def _registered(function: Any) -> Any:
 @functools.cache
 def eager_form(attr_type: str) -> Callable[[Any], Any] | None:
     """What turns a value into the form for eager calls; None if it has that already."""
-    kind, is_list = kind_and_listness(attr_type)
+    kind, is_list = split_type(attr_type)
     forms: dict[str, Callable[[Any], Any]]
     forms = {
         "type": dtype_number_of,
@@ -86,7 +88,7 @@ def eager_form(attr_type: str) -> Callable[[Any], Any] | None:
 def eager_attrs(
     attrs: Mapping[str, Any], types: Mapping[str, str], skipped: Container[str] = ()
 ) -> tuple[Any, ...]:
-    """Names and values in turn."""
+    """The attrs as eager calls take them: `(name, value, name, value, ...)`."""
     flat: list[Any] = []
     for name, value in attrs.items():
         if name not in skipped:
@@ -104,7 +106,7 @@ def tensor_value(proto: Any) -> TensorValue:
 
 def from_proto(proto: Any, attr_type: str) -> Any:
     """An AttrValue as the runtime holds it."""
-    kind, is_list = kind_and_listness(attr_type)
+    kind, is_list = split_type(attr_type)
     readers: dict[str, Callable[[Any], Any]] = {
         "type": lambda number: tf.as_dtype(number).name,
         "shape": lambda p: (
@@ -113,7 +115,7 @@ def from_proto(proto: Any, attr_type: str) -> Any:
         "tensor": tensor_value,
     }
     read = readers.get(kind, lambda value: value)
-    field = getattr(proto.list if is_list else proto, _FIELDS.get(kind, kind))
+    field = getattr(proto.list if is_list else proto, VALUE_FIELDS[kind])
     return tuple(map(read, field)) if is_list else read(field)
 
 
@@ -121,8 +123,8 @@ def to_proto(
     value: Any, attr_type: str, node: Node | None = None, graph: Any = None
 ) -> Any:
     """Only tensors need the `node`, and only functions the `graph`."""
-    kind, is_list = kind_and_listness(attr_type)
-    field = _FIELDS.get(kind, kind)
+    kind, is_list = split_type(attr_type)
+    field = VALUE_FIELDS[kind]
     if is_list:
         items = [_field_value(item, kind, node, graph) for item in value]
         return tf.compat.v1.AttrValue(list={field: items})
@@ -149,7 +151,7 @@ def _stated_dtype(value: Any, node: Node | None) -> str:
     if node is None or "dtype" not in node.spec.type_attrs:
         return ANY
     if isinstance(value, TensorValue) and node.op not in ("Const", "HostConst"):
-        return ANY  # it has a dtype of its own, and that attr may be about another
+        return ANY  # the value has its own dtype, and the attr may describe an output
     return str(node.attrs.get("dtype", ANY))
 
 

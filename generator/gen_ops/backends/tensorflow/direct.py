@@ -1,6 +1,6 @@
-"""Direct calls: a call like one that has passed every check goes straight to TensorFlow.
+"""Direct calls, which skip the checks if a call with such inputs has passed them before.
 
-Whatever is new, unusual or wrong takes the chain, before anything has run.
+Any other call falls back to the chain before anything has run.
 """
 
 from __future__ import annotations
@@ -75,14 +75,14 @@ def direct_call(chain: Chain, op: RegisteredOp) -> Callable[..., Any] | None:
 def _eager_arguments(chain: Chain, op: RegisteredOp) -> Callable[..., list[Any] | None]:
     """Makes the function that gives `run_fast` its arguments, or None if it cannot."""
     op_name, checked = chain.spec.name, _tree()
-    brief, full = _passing(chain, op, spare=True), _passing(chain, op, spare=False)
+    brief, full = _attr_plan(chain, op, brief=True), _attr_plan(chain, op, brief=False)
     has_attrs = bool(full.names or full.constant)
 
     def arguments(inputs: _Values, attrs: _Values, name: Any) -> list[Any] | None:
         context = eager_context()
         if context is None or (name is not None and type(name) is not str):
             return None
-        # The kinds of the inputs lead through the tree to what the checks found for them.
+        # `checked` has a level for each input. A leaf keeps its conversions under None.
         branch = checked
         for value in inputs:
             is_tensor = type(value) is EagerTensor
@@ -150,7 +150,7 @@ def _conversions(chain: Chain, node: Node, inputs: _Values) -> _Conversions | No
     return tuple(conversions)
 
 
-class _Passing(NamedTuple):
+class _AttrPlan(NamedTuple):
     """How to pass an op's attrs."""
 
     defaults: tuple[tuple[int, Any], ...]
@@ -161,24 +161,24 @@ class _Passing(NamedTuple):
     """The attrs that only TensorFlow has, as names and values in turn."""
 
 
-def _passing(chain: Chain, op: RegisteredOp, spare: bool) -> _Passing:
-    """Defaults are slow to pass, so `spare` leaves out those that TensorFlow fills in."""
+def _attr_plan(chain: Chain, op: RegisteredOp, brief: bool) -> _AttrPlan:
+    """Defaults are slow to pass, so `brief` leaves out those that TensorFlow fills in."""
     unknown = {
         name: value
         for name, value in op.defaults.items()
-        if name not in chain.spec.attr and not (spare and op.fills_in(name))
+        if name not in chain.spec.attr and not (brief and op.fills_in(name))
     }
     defaults = [
-        attr.default if spare and _has_own_default(attr, op) else _ALWAYS
+        attr.default if brief and _has_own_default(attr, op) else _ALWAYS
         for attr in chain.attrs
     ]
     forms = [
-        _checked_form(check, eager_form(attr.type), spare)
+        _checked_form(check, eager_form(attr.type), brief)
         for attr, check in zip(chain.attrs, chain.check_attrs)
     ]
     names = tuple(attr.name for attr in chain.attrs)
     constant = eager_attrs(unknown, op.types, skipped=op.inferred)
-    return _Passing(tuple(enumerate(defaults)), names, tuple(forms), constant)
+    return _AttrPlan(tuple(enumerate(defaults)), names, tuple(forms), constant)
 
 
 def _has_own_default(attr: AttrSpec, op: RegisteredOp) -> bool:
@@ -189,11 +189,11 @@ def _has_own_default(attr: AttrSpec, op: RegisteredOp) -> bool:
 
 
 def _checked_form(
-    check: Callable[[Any], Any], form: Callable[[Any], Any] | None, spare: bool
+    check: Callable[[Any], Any], form: Callable[[Any], Any] | None, brief: bool
 ) -> Callable[[Any], Any]:
-    # Only gradient functions mind a tuple for a list.
+    # A tuple serves as a list, except in gradient functions.
     return (
         check
-        if form is None or (spare and form is list)
+        if form is None or (brief and form is list)
         else lambda value: form(check(value))
     )

@@ -89,13 +89,8 @@ class TensorFlowBackend(Backend):
             _refuse_gaps(node)
             convert_scalars(node, self)
         attrs = op.attrs_of(node)
-        for attr in spec.attrs if op.has_func_attr else ():
-            if attr.kind == "func" and attr.name in attrs:
-                trace = functools.partial(concrete, node=node, attr=attr, backend=self)
-                value = attrs[attr.name]
-                attrs[attr.name] = (
-                    list(map(trace, value)) if attr.is_list else trace(value)
-                )
+        if op.has_func_attr:
+            self._trace_functions(node, attrs)
         context = eager_context()
         if context is None:
             operation, outputs = add_to_graph(node, op, attrs)
@@ -118,6 +113,13 @@ class TensorFlowBackend(Backend):
                 pass
         outputs = _run(node, op, attrs)
         return grouped(node.output_dtypes(), outputs) if spec.outputs else None
+
+    def _trace_functions(self, node: Node, attrs: dict[str, Any]) -> None:
+        for attr in node.spec.attrs:
+            if attr.kind == "func" and attr.name in attrs:
+                trace = functools.partial(concrete, node=node, attr=attr, backend=self)
+                old = attrs[attr.name]
+                attrs[attr.name] = list(map(trace, old)) if attr.is_list else trace(old)
 
 
 def _refuse_gaps(node: Node) -> None:

@@ -20,7 +20,7 @@ _PLAIN = frozenset((str, bytes, int, float, bool, type(None), tf.DType))
 _MAX_REMEMBERED = 256
 
 
-class _Recipe(NamedTuple):
+class _NodePlan(NamedTuple):
     """All that adding a node takes, kept from a call that has passed every check."""
 
     protos: dict[str, Any]
@@ -29,21 +29,17 @@ class _Recipe(NamedTuple):
 
 def node_adder(chain: Chain, op: RegisteredOp) -> Callable[..., Any]:
     """The direct call while a graph is being built."""
-    recipes: dict[object, _Recipe | None] = {}
+    plans: dict[object, _NodePlan | None] = {}
 
     def add_node(inputs: Sequence[Any], attrs: Sequence[Any], name: Any) -> Any:
-        tensors, key = _likeness(inputs, attrs)
-        recipe = recipes.get(key)
-        if recipe is None or (name is not None and type(name) is not str):
+        tensors, key = _tensors_and_key(inputs, attrs)
+        plan = plans.get(key)
+        if plan is None or (name is not None and type(name) is not str):
             result = chain.run(inputs, attrs, name)
-            if (
-                key is not None
-                and key not in recipes
-                and len(recipes) < _MAX_REMEMBERED
-            ):
-                recipes[key] = _recipe(chain.check(inputs, attrs, None), inputs, op)
+            if key is not None and key not in plans and len(plans) < _MAX_REMEMBERED:
+                plans[key] = _node_plan(chain.check(inputs, attrs, None), inputs, op)
             return result
-        protos, dtypes = recipe
+        protos, dtypes = plan
         operation, outputs = internals.add_to_graph(
             internals.graph_of(tensors), op.op_def, tensors, None, protos, name
         )
@@ -55,8 +51,10 @@ def node_adder(chain: Chain, op: RegisteredOp) -> Callable[..., Any]:
     return add_node
 
 
-def _likeness(inputs: Sequence[Any], attrs: Sequence[Any]) -> tuple[list[Any], object]:
-    """The input tensors, and a key shared by the calls that one recipe serves, or None."""
+def _tensors_and_key(
+    inputs: Sequence[Any], attrs: Sequence[Any]
+) -> tuple[list[Any], object]:
+    """The input tensors, and a key shared by the calls that one plan serves, or None."""
     tensors: list[Any] = []
     lengths = []
     for value in inputs:
@@ -76,13 +74,13 @@ def _likeness(inputs: Sequence[Any], attrs: Sequence[Any]) -> tuple[list[Any], o
     return tensors, (repr(attrs), *lengths, *map(internals.dtype_key, tensors))
 
 
-def _recipe(node: Node, given: Sequence[Any], op: RegisteredOp) -> _Recipe | None:
+def _node_plan(node: Node, given: Sequence[Any], op: RegisteredOp) -> _NodePlan | None:
     """None if inputs must first be converted, as a list of scalars for one tensor is."""
     pairs = zip(node.spec.inputs, given, node.inputs)
     if any(not arg.is_list and a is not b for arg, a, b in pairs):
         return None
     protos = _protos(node, op, op.attrs_of(node), None)
-    return _Recipe(_needed(protos, op), node.output_dtypes())
+    return _NodePlan(_needed(protos, op), node.output_dtypes())
 
 
 def _needed(protos: dict[str, Any], op: RegisteredOp) -> dict[str, Any]:
@@ -97,7 +95,7 @@ def _needed(protos: dict[str, Any], op: RegisteredOp) -> dict[str, Any]:
     for arg in args:
         if not arg.number_attr or protos[arg.number_attr].i:
             implied.add(arg.type_attr)
-    # It needs the lengths of list inputs sooner.
+    # TensorFlow needs the lengths of list inputs before it infers anything.
     implied -= {arg.number_attr or arg.type_list_attr for arg in args}
     return {name: proto for name, proto in protos.items() if name not in implied}
 
@@ -135,12 +133,12 @@ def add_to_graph(
 
 
 def _graph_of(tensors: list[Any]) -> Any:
-    """Python values have no say, as they were converted before the graph was known."""
+    """Ignores tensors made of Python values, which were put in the default graph."""
     return internals.graph_of([t for t in tensors if not is_literal(t)])
 
 
 def _remade(value: Any) -> Any:
-    """A Python value's tensor again, in what is now the default graph."""
+    """Copies a tensor that was made of a Python value into the current default graph."""
     if not is_literal(value):
         return value
     return tf.constant(tf.get_static_value(value), value.dtype)
@@ -166,7 +164,7 @@ def _protos(
 def _converted(
     node: Node, entries: Sequence[Any], graph: Any, stack: contextlib.ExitStack
 ) -> tuple[list[Any], list[Any]]:
-    """Reads variables, except refs, beside which `stack` then places the op."""
+    """Makes tensors of the inputs. Through `stack`, it colocates the op with its refs."""
     inputs, types = [], []
     for arg, entry in zip(node.spec.inputs, entries):
         for value in flatten([arg], [entry]):

@@ -62,7 +62,7 @@ class RegisteredOp:
         return ours == theirs and same_inferred and not is_variadic
 
     def fills_in(self, name: str) -> bool:
-        """TensorFlow fills in defaults only after it has worked out the outputs."""
+        """Whether a default may be left out. Those that decide the outputs may not."""
         is_size = any(arg.number_attr == name for arg in self.op_def.output_arg)
         return name in self.defaults and "type" not in self.types[name] and not is_size
 

@@ -91,12 +91,12 @@ def to_tensor_proto(value: Any, dtype: str) -> Any:
 
 
 def is_literal(tensor: Any) -> bool:
-    """Whether `to_tensor` made it, in whichever graph was the default one."""
+    """Whether it is a graph's constant that `to_tensor` made of a Python value."""
     return hasattr(tensor, _MARK) and tensor.op.type == "Const"
 
 
 def to_handle(value: Any) -> Any:
-    """What a variable is to a `resource` input. Anything else is left as it is."""
+    """A variable's handle, for a `resource` input. Anything else is left as it is."""
     if not hasattr(value, "handle"):
         return value
     # A Keras variable holds TensorFlow's.
@@ -124,7 +124,7 @@ def _tensors_in(value: Any) -> Iterator[Any]:
 
 
 def _from_tensors(value: Any, dtype: str, tensors: list[Any]) -> Any:
-    """By ops, so that gradients reach the tensors in a list."""
+    """Converts with TensorFlow's ops, so that gradients reach the tensors in a list."""
     if isinstance(value, _COMPOSITES):
         raise ValueError(_ONLY_DENSE)  # noqa: TRY004 - as TensorFlow's own wrappers do
     if tensors[0] is value:

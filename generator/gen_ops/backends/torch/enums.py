@@ -26,12 +26,12 @@ def name_of(value: object) -> str:
 
 @functools.cache
 def names_by_number(kind: str) -> dict[int, str]:
-    """Schemas and results have only the number, which any int argument reveals."""
+    """Schemas and results give only numbers. Adding 0 to an object reveals its number."""
     return {torch.ops.aten.add.int(v, 0): name_of(v) for v in BY_NAME[kind].values()}
 
 
 def from_name(kind: str, value: Any) -> Any:
-    """What is no known name stays as it is, for PyTorch to judge."""
+    """PyTorch's object for a name. Any other value stays as it is, for PyTorch to judge."""
     if isinstance(value, str):
         return BY_NAME[kind].get(value, value)
     if isinstance(value, (list, tuple)):

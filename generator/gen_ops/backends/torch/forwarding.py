@@ -13,14 +13,14 @@ import torch
 from ...runtime import OpSpec
 from . import internals
 from .enums import from_name
-from .registry import Passing, namespace_of, overload_of, passing_of
+from .registry import ArgumentMap, argument_map, namespace_of, overload_of
 
 Call = Callable[..., Any]
 """Takes a tuple of inputs, a tuple of attrs and a node's name, as every direct call does."""
 
 
-def forwarder(spec: OpSpec, op: Callable[..., Any], passing: Passing) -> Call:
-    positional, keywords, enums = passing.positional, passing.keywords, passing.enums
+def forwarder(spec: OpSpec, op: Callable[..., Any], mapping: ArgumentMap) -> Call:
+    positional, keywords, enums = mapping.positional, mapping.keywords, mapping.enums
     count = len(positional)
     is_in_order = positional == tuple(range(count))
 
@@ -66,9 +66,9 @@ def _packing(call: Call, result: Any, count: int, tuples: list[int]) -> Call:
 
 
 def lasting_forwarder(spec: OpSpec) -> Call:
-    """One that may be kept for later calls."""
+    """A forwarder that stays right if the op is defined again, so it may be cached."""
     op = overload_of(spec)
-    call = forwarder(spec, internals.bare_call(op), passing_of(spec))
+    call = forwarder(spec, internals.bare_call(op), argument_map(spec))
     if not internals.is_defined_in_python(op):
         return call
     namespace, op_name = vars(namespace_of(spec)), spec.name
@@ -78,6 +78,6 @@ def lasting_forwarder(spec: OpSpec) -> Call:
         # Such an op can be defined again, as in a notebook, and the old one is then freed.
         if namespace.get(op_name) is packet:
             return call(inputs, attrs)
-        return forwarder(spec, overload_of(spec), passing_of(spec))(inputs, attrs)
+        return forwarder(spec, overload_of(spec), argument_map(spec))(inputs, attrs)
 
     return call_current

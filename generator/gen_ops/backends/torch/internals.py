@@ -47,7 +47,7 @@ def is_defined_in_python(op: Any) -> bool:
 
 
 def bare_call(op: Any) -> Callable[..., Any]:
-    """What calling an overload calls, which saves a Python frame."""
+    """The C++ function behind an overload. Calling it directly saves a Python frame."""
     call: Callable[..., Any] = op._op if type(op) is torch._ops.OpOverload else op
     return call
 

@@ -27,7 +27,7 @@ _ATTR_KINDS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Passing:
+class ArgumentMap:
     """How a call's values reach an op. Each index counts the inputs and then the attrs."""
 
     positional: tuple[int, ...]
@@ -73,7 +73,7 @@ def settable_attrs(spec: OpSpec) -> list[AttrSpec]:
     return [attr for attr in spec.attrs if attr.name not in spec.inferred]
 
 
-def passing_of(spec: OpSpec) -> Passing:
+def argument_map(spec: OpSpec) -> ArgumentMap:
     """Raises if the op has changed so that one argument could be taken for another."""
     schema = internals.schema_of(overload_of(spec))
     members: list[ArgSpec | AttrSpec] = [*spec.inputs, *settable_attrs(spec)]
@@ -97,7 +97,7 @@ def passing_of(spec: OpSpec) -> Passing:
             positional, keywords = positional[:count], positional[count:] + keywords
             break
     kinds = {at: _innermost_kind(matched[at].real_type) for at in matched}
-    return Passing(
+    return ArgumentMap(
         tuple(positional),
         tuple((matched[at].name, at, at in may_be_unset) for at in keywords),
         tuple((at, kind) for at, kind in kinds.items() if kind in enums.BY_NAME),

@@ -13,7 +13,7 @@ from ...runtime.toolkit import ANY, is_diverted
 from . import enums, internals
 from .engine import backend, says_only_what_pytorch_checks
 from .forwarding import Call, forwarder
-from .registry import Passing, overload_of, passing_of, settable_attrs
+from .registry import ArgumentMap, argument_map, overload_of, settable_attrs
 
 __all__ = ["deprecated", "direct"]
 
@@ -35,8 +35,8 @@ def direct(spec: OpSpec[Result]) -> Callable[..., Result] | None:
     found = None if is_diverted(backend) else _look_up(spec)
     if found is None:
         return lambda *arguments: _run_chain(spec, *arguments)
-    *passing, needs_checks = found
-    call = forwarder(spec, overload_of(spec), Passing(*passing))
+    *mapping, needs_checks = found
+    call = forwarder(spec, overload_of(spec), ArgumentMap(*mapping))
     return _checking(spec, call) if needs_checks else call
 
 
@@ -44,7 +44,7 @@ def direct(spec: OpSpec[Result]) -> Callable[..., Result] | None:
 def _look_up(spec: OpSpec) -> tuple[Any, ...] | None:
     if not backend.supports(spec) or spec.takes_output_count:
         return None
-    return *astuple(passing_of(spec)), not says_only_what_pytorch_checks(spec)
+    return *astuple(argument_map(spec)), not says_only_what_pytorch_checks(spec)
 
 
 @internals.untraced
@@ -81,7 +81,9 @@ def _inputs_pass(spec: OpSpec, inputs: Any) -> bool:
             arg.count and inferred.setdefault(arg.count, count) != count
         ):
             return False
-        for tensor in tensors if arg.type != ANY else ():
+        if arg.type == ANY:
+            continue
+        for tensor in tensors:
             if isinstance(tensor, torch.Tensor):
                 fixed = tensor.dtype if arg.type in spec.type_attrs else arg.type
                 dtype = inferred.setdefault(

@@ -1,4 +1,4 @@
-"""Makes rendered code a fixed point of black, running black only where it could matter.
+"""Formats rendered code as black would, and runs black only where it could differ.
 
 Black takes ten times as long as everything else together, and views already lay code
 out as it would.

@@ -199,7 +199,7 @@ def declared_parameters(
     request: Request,
     indent: str = INDENT,
 ) -> tuple[ParameterView, ...]:
-    """`constants` name the defaults that are defined apart, by attr."""
+    """`constants` has, by attr, the name of each default that is a module's constant."""
     options = request.api.options
     rows = [
         (
@@ -226,7 +226,7 @@ def default_of(
 def constants_apart(
     op: Op, prefix: str, scope: Scope, width: int
 ) -> tuple[dict[str, str], tuple[str, ...]]:
-    """Names for the defaults that make calls, by attr, and the statements that set them."""
+    """Makes constants of the defaults that are calls. Gives names, and statements."""
     apart = [attr for attr in op.attrs if makes_calls(attr.default)]
     chosen = {
         a.name: scope.claim(names.identifier(f"{prefix}_{a.name.upper()}"))

@@ -48,9 +48,9 @@ class MixinView(NamedTuple):
     methods: tuple[MethodView, ...]
     self_type: str
     hash_type: str | None
-    """Set if the class defines `==`, which would otherwise cost it its hash."""
+    """Set if the class defines `==`, since Python then drops the inherited `__hash__`."""
     ne_operand_type: str | None
-    """Set if Python would make `a != b` of `not (a == b)`, though `==` gives a tensor."""
+    """Set if `==` gives a tensor and no op has `!=`, so that `!=` must refuse."""
     mixes_numbers: bool
     names_classes: bool
     has_operators: bool

@@ -22,7 +22,7 @@ from .parts import parts_of
 
 @dataclass(frozen=True, slots=True)
 class LazyView:
-    """Names that type checkers import at once, and Python when they are first used."""
+    """Imports that type checkers see at once, and that Python makes on first use."""
 
     flag: str
     imports: tuple[str, ...]

@@ -12,7 +12,7 @@ _FEWEST_IN_A_FILE = 12
 
 
 def parts_of(functions: Sequence[Function]) -> dict[str, list[Function]]:
-    """By the start of their names, so that a new op changes few files."""
+    """Groups functions by the start of their names, so that a new op changes few files."""
     if len(functions) <= _MOST_IN_A_FILE:
         return {}
     # An op's functions share a result class, and so do names that differ only in `_`.
@@ -29,8 +29,9 @@ def _divided(
     keyed: list[tuple[str, Function]], prefix: str
 ) -> Iterator[tuple[str, list[Function]]]:
     groups: dict[str, list[tuple[str, Function]]] = {}
-    for pair in keyed if len(keyed) > _MOST_IN_A_FILE else ():
-        groups.setdefault(pair[0][: len(prefix) + 1], []).append(pair)
+    if len(keyed) > _MOST_IN_A_FILE:
+        for key, function in keyed:
+            groups.setdefault(key[: len(prefix) + 1], []).append((key, function))
     moved = [p for p in groups if p != prefix and len(groups[p]) >= _FEWEST_IN_A_FILE]
     if rest := [
         function for key, function in keyed if not key.startswith(tuple(moved))

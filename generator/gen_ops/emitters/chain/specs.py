@@ -73,7 +73,7 @@ def spec_call(
     is_alias: bool,
     scope: Scope,
 ) -> Brackets:
-    """`constants` name the defaults that are defined apart, by attr."""
+    """`constants` has, by attr, the name of each default that is a module's constant."""
     op, names = function.op, function.plan
     items: list[Code] = [
         string(op.name),

@@ -13,7 +13,7 @@ from .types import DTYPES, KIND_NAMES, has_cpp_type
 
 _MAX_RANK = 254
 _Fault = tuple[str, str]
-"""A member's key, and what is wrong with it."""
+"""The YAML key that is at fault, and what is wrong with it."""
 
 
 def check(library: Library, problems: Problems) -> None:

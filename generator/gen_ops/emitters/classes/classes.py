@@ -67,7 +67,7 @@ class ClassView(NamedTuple):
     aliases: tuple[Alias, ...]
     node_name: str
     locals: Mapping[str, str]
-    """The code's own variables, which yield to the op's names."""
+    """The constructor's own variables, renamed if the op has their names."""
 
 
 def class_view(wrapper: Wrapper) -> ClassView:

@@ -94,7 +94,7 @@ def emit(request: Request) -> dict[str, str]:
     files[SUPPORT] = request.render(
         f"{SUPPORT}.jinja", namespace=namespace, guard=support_guard
     )
-    # A module's name tells this guard from that of another output in the namespace.
+    # With a module's name in it, this guard differs from other outputs' in the namespace.
     all_guard = guard("_".join([*list(modules)[:1], "and_all"]))
     files[ALL_OPS] = request.render(
         f"{ALL_OPS}.jinja", headers=list(map(_header, modules)), guard=all_guard

@@ -28,7 +28,7 @@ class Members(NamedTuple):
         return (self.inputs if isinstance(member, Arg) else self.required)[member.name]
 
     def attr_names(self) -> dict[str, str]:
-        """As docs call them."""
+        """The name by which comments refer to each attr."""
         return {**{a.name: _wanted(a) for a in self.optional}, **self.required}
 
 

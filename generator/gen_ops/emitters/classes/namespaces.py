@@ -27,7 +27,7 @@ def namespace_of(request: Request) -> str:
             _LIBRARY_NAMESPACES,
         )
     parts = given.removeprefix("::").replace(".", "::").split("::")
-    usable = "::".join(_namespace_part(p, not i) for i, p in enumerate(parts))
+    usable = "::".join(_namespace_part(p, i == 0) for i, p in enumerate(parts))
     if usable != given.removeprefix("::"):
         request.problems.error(
             request.places.get("namespace"),

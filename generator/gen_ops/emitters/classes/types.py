@@ -68,7 +68,7 @@ def parameter_type(attr: Attr) -> str:
 
 
 def field_type(attr: Attr) -> str:
-    """It owns its value, so an `Attrs` may outlive what its setters were given."""
+    """A field owns its value, so an `Attrs` may outlive what its setters were given."""
     held = (
         f"std::vector<{_item_type(attr)}>" if attr.is_list else _ROWS[attr.kind].field
     )

@@ -67,7 +67,7 @@ def _history(domain: str) -> list[Any]:
 
 
 def _added_by_onnxruntime(standard: set[str]) -> dict[str, Any]:
-    """The contrib ops that it keeps in the default domain, unless it has dropped them."""
+    """onnxruntime's own ops in the default domain, without the deprecated ones."""
     schemas = sorted(onnxruntime_schemas(), key=lambda schema: schema.since_version)
     newest = {s.name: s for s in schemas if not s.domain and s.name not in standard}
     return {name: schema for name, schema in newest.items() if not schema.deprecated}

@@ -1,4 +1,4 @@
-"""Parts hidden ops that share an endpoint.
+"""Renames hidden ops that share an endpoint.
 
 TensorFlow names a hidden op's function after the op, so its ApiDefs let them share one.
 """
@@ -12,7 +12,9 @@ from ...model import Endpoint, Op
 from ...model.names import snake_case
 
 
-def parted(ops: Mapping[str, Op], modules: Mapping[str, str]) -> dict[str, Op]:
+def with_own_endpoints(
+    ops: Mapping[str, Op], modules: Mapping[str, str]
+) -> dict[str, Op]:
     """The ops that must change, by name. `modules` gives each op's module."""
     hidden = {name: op for name, op in ops.items() if op.visibility == "hidden"}
     changed: dict[str, Op] = {}
@@ -39,7 +41,7 @@ def _clashes(ops: Mapping[str, Op], modules: Mapping[str, str]) -> set[tuple[str
             users.setdefault(_path(endpoint, modules[op.name]), []).append(
                 is_deprecated
             )
-    # One deprecated function yields to one that is not, so that pair has names already.
+    # A deprecated function beside a current one is no clash, since it gains `_` later.
     return {path for path, flags in users.items() if len(flags) > len(set(flags))}
 
 

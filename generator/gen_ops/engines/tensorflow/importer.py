@@ -12,9 +12,9 @@ from ...model import Op
 from ..engine import ImportRequest
 from ..importing import Unsupported, convert_all
 from .api_defs import apply_api_defs
-from .hidden import parted
+from .hidden import with_own_endpoints
 from .op_defs import convert, fields_without_key, unknown_allowed_dtypes
-from .op_lists import Listed, read_op_lists
+from .op_lists import ParsedOp, read_op_lists
 
 
 def import_modules(
@@ -32,7 +32,7 @@ def import_modules(
         request.progress(f"applying {folder}")
         apply_api_defs(folder, ops, everything, request)
     modules = {op.name: name for name, module in converted.items() for op in module}
-    if renamed := parted(ops, modules):
+    if renamed := with_own_endpoints(ops, modules):
         ops.update(renamed)
         listed = ", ".join(renamed)
         request.warn(
@@ -44,14 +44,14 @@ def import_modules(
     ]
 
 
-def _convert(listed: Listed) -> Op:
+def _convert(listed: ParsedOp) -> Op:
     for unknown in listed.unknowns:
         if unknown.is_vital:
             raise Unsupported(f"it needs the unknown {unknown.what}")
     return convert(listed.op_def)
 
 
-def _report_losses(kept: Iterable[Listed], request: ImportRequest) -> None:
+def _report_losses(kept: Iterable[ParsedOp], request: ImportRequest) -> None:
     dropped: Counter[str] = Counter()
     losers: dict[str, dict[str, None]] = {}
     for listed in kept:

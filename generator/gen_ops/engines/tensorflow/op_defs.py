@@ -6,7 +6,7 @@ import functools
 from dataclasses import replace
 from typing import Any
 
-from ...backends.tensorflow.attrs import from_proto
+from ...backends.tensorflow.attrs import VALUE_FIELDS, from_proto
 from ...backends.tensorflow.dtypes import dtype_named
 from ...model import (
     KINDS,
@@ -27,17 +27,6 @@ from ..importing import Unsupported, plain_value
 from .doc_texts import summary_and_description
 from .unknowns import NO_SUCH_VALUE
 
-_VALUE_FIELDS = {
-    "string": "s",
-    "int": "i",
-    "float": "f",
-    "bool": "b",
-    "type": "type",
-    "shape": "shape",
-    "tensor": "tensor",
-    "func": "func",
-}
-"""TensorFlow's attr kinds, and the field of an AttrValue that holds each."""
 _OP_FIELDS = {
     "name",
     "input_arg",
@@ -79,7 +68,7 @@ def _dtype_name(number: Any) -> str | None:
 
 
 def unknown_allowed_dtypes(op_def: Any) -> list[int]:
-    """Their numbers. The op serves as well without them, for the other dtypes."""
+    """The numbers of those dtypes. The op is imported without them."""
     allowed = (n for attr in op_def.attr for n in attr.allowed_values.list.type)
     return [n for n in allowed if n != NO_SUCH_VALUE and not _dtype_name(n)]
 
@@ -105,7 +94,7 @@ def convert(op_def: Any) -> Op:
 
 
 def _check(op: Op) -> None:
-    """A later version may allow what is invalid here, which must cost only this op."""
+    """A later TensorFlow may allow what is invalid here, so only this op is left out."""
     for arg in (*op.inputs, *op.outputs):
         attr = op.type_attr(arg)
         if isinstance(arg.type, FromAttr) and (attr is None or attr.kind != "type"):
@@ -133,7 +122,7 @@ def _dtype(number: int, owner: str) -> str:
 
 def _fitted(proto: Any, attr_type: AttrType, owner: str) -> Any:
     """Refuses an AttrValue of another type, which would read as zero or as empty."""
-    field = _VALUE_FIELDS[kind_name(attr_type)]
+    field = VALUE_FIELDS[kind_name(attr_type)]
     if isinstance(attr_type, ListOf):
         found = {f.name for f, _ in proto.list.ListFields()}
         if proto.WhichOneof("value") in ("list", None) and found <= {field}:
@@ -179,8 +168,8 @@ def with_default(attr: Attr, proto: Any) -> Attr:
 
 
 def _declared(proto: Any) -> AttrType:
-    # gen-ops has more kinds than TensorFlow, and a later one's may mean something else.
-    for kind in _VALUE_FIELDS:
+    # If a later TensorFlow adds a kind, it may not mean what gen-ops's of that name does.
+    for kind in VALUE_FIELDS:
         if proto.type in (kind, f"list({kind})"):
             return parse_attr_type(proto.type)
     raise Unsupported(f"attr {proto.name!r} has the unknown type {proto.type!r}")

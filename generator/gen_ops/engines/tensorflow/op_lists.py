@@ -25,7 +25,7 @@ from .text_protos import expand_heredocs, parse_text
 from .unknowns import Unknown, Unknowns, in_binary, in_text
 
 
-class Listed(NamedTuple):
+class ParsedOp(NamedTuple):
     """An OpDef, and what was left out of it as it was read."""
 
     op_def: Any
@@ -38,13 +38,13 @@ class Listed(NamedTuple):
 
 def read_op_lists(
     sources: Sequence[Path], libraries: Mapping[Path, bytes], request: ImportRequest
-) -> dict[str, list[Listed]]:
+) -> dict[str, list[ParsedOp]]:
     """OpDefs by the module that they will be in. `libraries` are read already."""
     problems = request.problems
     if not sources:
-        return {"ops": list(map(Listed, _registry(problems)))}
-    modules: dict[str, list[Listed]] = {}
-    firsts: dict[str, tuple[Path, Listed]] = {}
+        return {"ops": list(map(ParsedOp, _registry(problems)))}
+    modules: dict[str, list[ParsedOp]] = {}
+    firsts: dict[str, tuple[Path, ParsedOp]] = {}
     for path in sources:
         request.progress(f"reading {display(path)}")
         is_library = path in libraries
@@ -59,7 +59,7 @@ def read_op_lists(
         for unknown in dict.fromkeys(unknowns.get(None, ())):
             request.warn(f"left out the unknown {unknown.what} in {display(path)}")
         for index, op_def in enumerate(op_list.op):
-            listed = Listed(op_def, unknowns.get(index, ()))
+            listed = ParsedOp(op_def, unknowns.get(index, ()))
             origin, first = firsts.setdefault(listed.name, (path, listed))
             if first is listed:
                 modules.setdefault(_module_name(path), []).append(listed)
@@ -112,5 +112,5 @@ def _text(source: Source) -> tuple[Any, Unknowns]:
         text, unknowns = in_text(whole, internals.OpList.DESCRIPTOR)
         op_list = parse_text(source, internals.OpList(), text)
         if not op_list.op or not all(op_def.name for op_def in op_list.op):
-            raise  # this is no later version's OpList, but a slip or another message
+            raise  # a typo or another kind of message, not a later version's OpList
         return op_list, unknowns

@@ -36,8 +36,8 @@ def shadows(
     """A warning for each name that two things answer to, unless one is `harmless`."""
     if problem := _name_problem(Path(os.path.abspath(output)), output in files):
         yield f"{display(output)} {problem}; choose another output"
-    for file in sorted(files):
-        for winner, loser in _rivals(file) if file.suffix == ".py" else ():
+    for file in sorted(file for file in files if file.suffix == ".py"):
+        for winner, loser in _rivals(file):
             if winner not in harmless and loser not in harmless:
                 yield (
                     f"Python imports {display(winner)} in place of "

@@ -97,7 +97,7 @@ _registry: dict[tuple[Package | None, str], Decomposition] = {}
 
 
 def registered(spec: OpSpec) -> Decomposition | None:
-    """By key, so that it serves the op's deprecated aliases too."""
+    """Looks the op up by its key, so that its aliases share its decomposition."""
     return _registry.get((spec.package, spec.key))
 
 

@@ -40,7 +40,7 @@ class Forwarder(Backend):
 
 
 def behind_forwarders(backend: Backend | None) -> Backend | None:
-    # By its attribute, which is quick and finds those of other copies of the runtime.
+    # Not `isinstance`, which is slower and misses those of a standalone package's runtime.
     while backend is not None and hasattr(backend, "_forwarding_target"):
         backend = backend._forwarding_target
     return backend

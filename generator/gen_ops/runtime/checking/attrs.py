@@ -33,7 +33,7 @@ def must_be(spec: OpSpec, param: str, wanted: str, value: object) -> str:
 
 
 def _shown(value: object) -> str:
-    """A tensor's own text is long, and says nothing once it is cut short."""
+    """Names only the class of a value whose repr is long, such as a tensor."""
     text = reprlib.repr(value)
     if "..." in text and not isinstance(value, _PLAIN):
         return f"this {type(value).__name__}"
@@ -73,7 +73,7 @@ def _acceptor(declared: AttrType, own_dtypes: Sequence[str]) -> _Check:
 def _union_acceptor(declared: UnionOf, own_dtypes: Sequence[str]) -> _Check:
     checked = [m for m in declared.members if not isinstance(m, ObjectOf)]
     takes_objects = len(checked) < len(declared.members)
-    # A string is also a tensor's data, and an int a float, but each has its own member.
+    # A member of the value's own type wins, so an int stays one in `float | int`.
     exact = {m.exact_type for m in checked if isinstance(m, Kind)} - {None}
     if KINDS["number"] in checked:
         exact |= {bool, int, float, complex}

@@ -96,7 +96,7 @@ class Binder:
         return TypeError(f"{self.spec.function}(): {message}")
 
     def _dtypes(self, inputs: Sequence[Any], backend: Backend) -> object:
-        """All that inference would look at in the inputs; None if it would need more."""
+        """The cache key of a call's inputs; None if their dtypes do not decide inference."""
         dtypes: list[object] = []
         for arg, value in zip(self.spec.inputs, inputs):
             dtype: object

@@ -44,7 +44,7 @@ def _array_fits(array: Any, source: str, dtype: str) -> bool:
     if limit >= FLOAT_LIMITS[source] and "fn" not in dtype:
         return True
     for part in (array.real, array.imag) if FAMILY[source] == "complex" else (array,):
-        # The array picks out the few numbers that are worth a look.
+        # Only the numbers near the limit, and NaNs, are checked one by one.
         suspects = part[~(abs(part) < float(min(limit, FLOAT_LIMITS[source]) * 0.99))]
         if not fits(suspects.tolist(), dtype):
             return False

@@ -27,7 +27,7 @@ class Kernels(Backend):
 
     def __init__(self) -> None:
         self._kernels: dict[str, dict[object, _Kernel]] = {}
-        """By an op's key and its `_form`, or None for one that serves any form."""
+        """By an op's key, then by its `_form`. A kernel registered by name is under None."""
         self._found: dict[OpSpec, _Kernel | None] = {}
         self._keywords: dict[OpSpec, tuple[dict[str, str], list[AttrSpec]]] = {}
 

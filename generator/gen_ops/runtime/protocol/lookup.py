@@ -84,7 +84,7 @@ def package_backend(spec: OpSpec) -> Backend:
 
 
 def loaded_package_backend(spec: OpSpec) -> Backend | None:
-    """The package's backend, if having it takes no import."""
+    """The package's backend, if its module is imported already."""
     if spec.package is None or spec.package.backend is None:
         return None
     module, attribute = _split(spec.package.backend)
@@ -94,7 +94,7 @@ def loaded_package_backend(spec: OpSpec) -> Backend | None:
 
 @contextlib.contextmanager
 def _use_foreign(backend: Backend) -> Iterator[Backend]:
-    """The backend's own `with` reaches only the copy of the runtime that it subclasses."""
+    """Enters a backend of another copy of the runtime, in that copy and in this one."""
     with backend:
         context.enter(backend)
         try:

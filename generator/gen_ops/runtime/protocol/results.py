@@ -1,4 +1,4 @@
-"""Between what an implementation returns, one entry per output, and a wrapper's result."""
+"""Converts between an op's result and a list with one entry for each output."""
 
 from __future__ import annotations
 

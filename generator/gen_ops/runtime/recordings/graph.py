@@ -138,7 +138,7 @@ class Graph(Recording, Backend):
             raise TypeError("feeds must be a dict, keyed by input name or by value")
         fed = {id(self._feed_key(key)): data for key, data in (feeds or {}).items()}
         wanted: set[int] = set()
-        map_leaves(lambda item: wanted.add(id(self._own(item))), outputs, _never)
+        map_leaves(lambda item: wanted.add(id(self._own(item))), outputs)
         wanted.update(id(node) for node in self.nodes if _may_change_others(node))
         run = _GraphReplay(fed, self._runner(backend))
         nodes = run.needed(self.nodes, wanted)
@@ -150,9 +150,7 @@ class Graph(Recording, Backend):
             )
         run.run(nodes, wanted)
         return map_leaves(
-            lambda item: run.lookup(item) if isinstance(item, Value) else None,
-            outputs,
-            _never,
+            lambda item: run.lookup(item) if isinstance(item, Value) else None, outputs
         )
 
     def dtype_of(self, value: Any) -> str | None:
@@ -161,7 +159,7 @@ class Graph(Recording, Backend):
         return ANY if value._is_python else value.dtype
 
     def translate_attr(self, attr: AttrSpec, value: Any) -> Any:
-        return value  # only the engine that runs the graph could say
+        return value  # what it means depends on the engine that runs the graph
 
     def alias(self, tensor: Any) -> Any:
         return tensor  # a copy would be a value that no node made
@@ -199,9 +197,7 @@ class Graph(Recording, Backend):
         node.name = self._names.claim(scope.prefix + (node.name or node.op))
         names = iter(output_names(node, len(list(flatten(node.spec.outputs, dtypes)))))
         node.outputs = tuple(
-            map_leaves(
-                lambda dtype: Value(self, next(names), dtype, node), dtypes, _never
-            )
+            map_leaves(lambda dtype: Value(self, next(names), dtype, node), dtypes)
         )
         self.nodes.append(node)
         self._own_nodes.add(node)
@@ -253,10 +249,6 @@ class Graph(Recording, Backend):
 def _may_change_others(node: Node) -> bool:
     engine = loaded_package_backend(node.spec) if writes(node) else None
     return engine is not None and engine.has_views
-
-
-def _never(item: object) -> bool:
-    return False
 
 
 def _holds_value(item: object) -> bool:

@@ -13,7 +13,7 @@ Describe = Callable[[Any], str]
 
 def brief(value: Any) -> str:
     """One short line for an attr's value or a tensor."""
-    # A model's value is told by its name, and its shape may take work to find.
+    # A symbolic value is shown by its repr, since its shape may be slow to infer.
     is_symbolic = all(type(getattr(value, k, None)) is str for k in ("name", "dtype"))
     if not is_symbolic and hasattr(value, "dtype") and hasattr(value, "shape"):
         shape = tuple(value.shape) if isinstance(value.shape, tuple) else value.shape

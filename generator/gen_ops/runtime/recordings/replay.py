@@ -16,11 +16,13 @@ from ..protocol.lookup import package_backend
 from ..protocol.node import Node, flatten, map_tensors
 
 _UNKNOWN_RANK = types.SimpleNamespace(rank=None)
-"""A shape that no engine takes for the attr's default, as some do None."""
+"""Replaces None for an unknown rank, since some engines read None as the default."""
 
 
 def map_leaves(
-    function: Callable[[Any], Any], tree: Any, is_leaf: Callable[[Any], bool]
+    function: Callable[[Any], Any],
+    tree: Any,
+    is_leaf: Callable[[Any], bool] = lambda item: False,
 ) -> Any:
     """Applies `function` through lists, tuples and dicts, keeping their form."""
     if is_leaf(tree) or not isinstance(tree, (list, tuple, Mapping)):
@@ -142,6 +144,6 @@ class Replay(abc.ABC):
         self.check(old, pairs)
         taken = set(map(id, flatten(spec.inputs, old.inputs))) if self.feeds else ()
         for before, value in pairs:
-            # What an op hands back after writing to it is no longer what was fed.
+            # A feed wins over a result, unless the op wrote to the feed and returned it.
             if id(before) not in self.feeds or id(before) in taken:
                 self._results[id(before)] = value

@@ -75,7 +75,7 @@ class Tape(Recording, Forwarder):
         return pack(spec, record.outputs)
 
     def _kept(self, value: Any, engine: Backend) -> Any:
-        """A copy of a Python value, which its owner may change; the tensors in it stay."""
+        """Copies a Python value, since its owner may change it. Tensors are not copied."""
         key = id(value)
         if key in self._seen or type(value) in LITERALS:
             return value
@@ -194,7 +194,7 @@ class Tape(Recording, Forwarder):
         constants: Container[int],
         runner: Backend | None,
     ) -> None:
-        """Code that the tape did not see may have made a tensor from one that is fed."""
+        """Refuses tensors that unrecorded code may have computed from one that is fed."""
         for node in nodes:
             for key in run.operands(node):
                 given = self._outside[key].given if key in self._outside else None
@@ -219,7 +219,7 @@ class Tape(Recording, Forwarder):
                         )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """A copy's values have other ids."""
+        """Rebuilds the tables, since a copy's values have other ids."""
         vars(self).update(state)
         self._origins = {id(origin.value): origin for origin in self._origins.values()}
         self._outside = {id(origin.value): origin for origin in self._outside.values()}

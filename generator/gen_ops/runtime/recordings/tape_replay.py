@@ -16,7 +16,7 @@ from .listing import brief, is_shared
 from .replay import Replay
 
 LITERALS = (bool, int, float, complex, str, bytes)
-"""Python shares these between unrelated uses, so identity does not follow them."""
+"""Python may reuse one such object for unrelated values, so its id says nothing."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -102,7 +102,7 @@ class TapeReplay(Replay):
         return copy.deepcopy(value)  # an op may return it, or write to it
 
     def _fed(self, old: Any, new: Any) -> Any:
-        """Python numbers are as wide as the tensor that they replace."""
+        """Gives Python numbers the dtype of the tensor that they replace."""
         dtype, own = dtype_name(getattr(old, "dtype", None)), guess(new)
         if dtype is None or own.firm or dtype_family(dtype) != dtype_family(own.dtype):
             return new
@@ -115,7 +115,7 @@ def _python_outputs(node: Node) -> Iterator[Any]:
 
 
 def _takes_python_values(node: Node, followed: set[int]) -> bool:
-    """Whether the caller gave any, which it may have computed from an earlier result."""
+    """Whether the call got a Python value, which may derive from an earlier result."""
     spec = node.spec
     inputs = (v for v in flatten(spec.inputs, node.inputs) if id(v) not in followed)
     attrs = (

@@ -66,6 +66,6 @@ class WriteWatcher:
                     )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """A copy's tensors have other ids."""
+        """Rebuilds the table, since a copy's tensors have other ids."""
         vars(self).update(state)
         self._watched = {id(each.tensor): each for each in self._watched.values()}

@@ -78,7 +78,7 @@ _own_dtypes: set[str] = set()
 
 
 def declare_own(names: Iterable[str]) -> None:
-    """Adds a package's own dtypes, which a tensor's dtype object may then be named after."""
+    """Makes `dtype_name` know the dtypes that a package declares."""
     _own_dtypes.update(names)
 
 
@@ -90,7 +90,7 @@ def with_groups(dtypes: Sequence[str]) -> tuple[list[str], list[str]]:
     """The groups that some dtypes fill, and the dtypes that are left over."""
     groups, rest = [], list(dtypes)
     for group, members in GROUPS.items():
-        # The two complex dtypes are as quickly named as their group.
+        # A group of two, as `complex` is, would be no shorter than its dtypes.
         if 2 < len(members) <= len(rest) and set(members) <= set(rest):
             groups.append(group)
             rest = [name for name in rest if name not in members]

@@ -33,7 +33,7 @@ class _Missing(enum.Enum):
 
 
 NO_DEFAULT = _Missing.NO_DEFAULT
-"""None cannot mean this, because it is the shape of unknown rank."""
+"""The `default` of what has none. None cannot serve, since a default may be None."""
 
 
 result_classes: set[object] = set()
@@ -274,7 +274,7 @@ class OpSpec(Portable, Generic[Result]):
 
     @cached_property
     def type_attrs(self) -> dict[str, AttrSpec]:
-        """The attrs that give dtypes. Any other may share its name with a dtype."""
+        """The attrs of type `type` or `list(type)`, by name."""
         return {
             attr.name: attr
             for attr in self.attrs
@@ -289,7 +289,7 @@ class OpSpec(Portable, Generic[Result]):
 
 
 class Alias(Portable):
-    """Says that a module's function `function` only calls the wrapper that `target` gives."""
+    """Lets `spec_of` follow the deprecated alias `function` to its wrapper, `target()`."""
 
     _portable_name = "gen_ops.Alias"
 
