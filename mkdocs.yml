@@ -22,10 +22,11 @@ nav:
   - Build and ship:
       - build.md
       - evolving.md
-  - Add an engine:
+  - Extend it:
       - runtime.md
       - write-a-backend.md
       - write-an-engine.md
+      - write-an-emitter.md
   - Look it up:
       - cli.md
       - format.md

@@ -16,13 +16,18 @@ ROOT = Path(__file__).parents[1]
 NOTICE = "<!-- Written by tools/write_references.py. Edit the code instead. -->"
 
 MODULES = ["gen_ops", "gen_ops.runtime", "gen_ops.runtime.toolkit", "gen_ops.engines"]
+MODULES += ["gen_ops.emitters", "gen_ops.api"]
 MODULES += [f"gen_ops.backends.{name}" for name in built_in_names()]
 FOR_OUR_OWN_USE = {
-    "Engine": "is_built_in none_means_default own_types support",
-    "ImportRequest": "files_read folder is_chosen offered problems unmatched",
+    "Api": "children split",
+    "CallPlan": "renames",
+    "Engine": "is_built_in",
+    "Function": "module_place",
+    "ImportRequest": "is_chosen offered outputs problems unmatched",
+    "Request": "custom_templates emitter formatter_settings last_results results",
     "GenOpsError": "problems",
-    "Package": "backend dtypes folder",
-    "OpSpec": "has_scalars is_alias result takes_output_count",
+    "Package": "backend dtypes folder needs_loading",
+    "OpSpec": "has_scalars has_tuples is_alias result takes_output_count",
 }
 """Members that look public, and are not promised."""
 MADE_BY_USERS = ("Model", "NodeBuilder")
@@ -38,14 +43,15 @@ def _row(action: argparse.Action) -> str:
     value = action.metavar or "/".join(action.choices or ())
     flags = " / ".join(f"`{flag}`" for flag in action.option_strings)
     if not flags:
-        flags = f"`{value}{'...' * (action.nargs == '*')}`"
+        flags = f"`{value}...`" if action.nargs == "*" else f"`{value}`"
     elif value:
         flags = f"{flags[:-1]} {value}`"
     name = action.dest.removeprefix("option ")
     setting = f"`{name}`" if name != action.dest else ""
     text = (action.help or "").replace("%%", "%").replace("*", r"\*")
-    is_required = action.required and action.option_strings
-    text = f"{text[0].upper()}{text[1:]}." + " Required." * bool(is_required)
+    text = f"{text[0].upper()}{text[1:]}."
+    if action.required and action.option_strings:
+        text += " Required."
     return f"| {flags} | {text} | {setting} |"
 
 
@@ -139,9 +145,11 @@ def python_api() -> Iterator[str]:
     yield (
         "This page lists what each public module exports. The pages on "
         "[the runtime](runtime.md), [backends](write-a-backend.md), "
-        "[plug-ins](write-an-engine.md) and [ONNX](onnx.md) show how to use it."
+        "[engines](write-an-engine.md), [emitters](write-an-emitter.md) and "
+        "[ONNX](onnx.md) show how to use it."
     )
     package = griffe.load("gen_ops", search_paths=[ROOT / "generator"])
+    listed: set[str] = set()
     for path in MODULES:
         module = package if path == "gen_ops" else package[path.partition(".")[2]]
         yield from (f"## {path}", _text(module))
@@ -149,8 +157,14 @@ def python_api() -> Iterator[str]:
         if plain := [name for name, item in items.items() if not _text(item)]:
             yield f"Values and type aliases: {', '.join(f'`{name}`' for name in plain)}."
         for name, item in items.items():
-            if name not in plain:
-                yield from _entry(name, item.final_target if item.is_alias else item)
+            target = item.final_target if item.is_alias else item
+            if name in plain:
+                continue
+            if target.path in listed:
+                yield f"It also exports [`{name}`](#{name.lower()})."
+            else:
+                listed.add(target.path)
+                yield from _entry(name, target)
 
 
 def pages() -> dict[Path, str]:
