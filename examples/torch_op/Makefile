@@ -4,5 +4,4 @@ all: signal_ops/kernels.so
 	gen-ops
 
 signal_ops/kernels.so: kernels.cc
-	mkdir -p signal_ops
 	$(CXX) -std=c++20 -shared -fPIC -w -I$(torch)/include $< -o $@ -L$(torch)/lib -lc10 -ltorch_cpu

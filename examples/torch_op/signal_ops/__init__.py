@@ -1,0 +1,1 @@
+"""Ops on signals. `make` writes their functions to signals.py."""
