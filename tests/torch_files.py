@@ -3,9 +3,10 @@
 import importlib
 import itertools
 import sys
+import textwrap
 from pathlib import Path
 
-from helpers import assert_lints_clean, python, write
+from helpers import assert_lints_clean, import_generated, python, write
 
 import gen_ops
 from gen_ops.cli import main
@@ -14,7 +15,9 @@ _numbers = itertools.count()
 
 
 def load_file(paths, folder, style="plain", **options):
-    """Generates a file of a fresh name in `folder`, and imports it."""
+    """Generates a file of a fresh name in `folder`, or a flat package, and imports it."""
+    if style == "chain":
+        return import_generated(paths, folder, backend="torch", flat=True, **options)
     name = f"{style}_{next(_numbers)}"
     output = folder / f"{name}.py"
     gen_ops.generate(
@@ -54,7 +57,7 @@ class Lab:
         self.ops = getattr(torch.ops, self.name)
         self.schemas, self.calls = [], []
 
-    def define(self, schema, kernel=None):
+    def define(self, schema, kernel=None, key="CompositeExplicitAutograd"):
         """Without a kernel, the op returns nothing. Either way, `calls` gets its arguments."""
 
         def recording(*args, **kwargs):
@@ -63,8 +66,7 @@ class Lab:
 
         self.schemas.append(f"{self.name}::{schema}")
         self.library.define(schema)
-        key = schema.partition("(")[0]
-        self.library.impl(key, recording, "CompositeExplicitAutograd")
+        self.library.impl(schema.partition("(")[0], recording, key)
 
     def write(self, text):
         return write(self.folder / "opdefs/own.yaml", text.replace("LAB", self.name))
@@ -80,5 +82,5 @@ class Lab:
             main(["import", "torch", str(schemas), "-o", str(self.folder / "opdefs")])
             == 0
         )
-        self.write(f"overrides: {overrides}")
+        self.write(f"overrides: {textwrap.dedent(overrides)}")
         return load_file(self.folder / "opdefs", self.folder, **options)

@@ -16,6 +16,8 @@ GOLDENS = {
     ),
     "plain_ops.py": ("signals", {"backend": "torch", "style": "plain", **LOADING}),
     "typed_ops.py": ("signals", {"backend": "torch", "style": "protocol"}),
+    "ruled_ops.py": ("ruled", {"backend": "torch", "style": "plain"}),
+    "ruled_package": ("ruled", {"backend": "torch"}),
     "cpp": ("filters", {"backend": "tensorflow", "language": "cpp"}),
 }
 

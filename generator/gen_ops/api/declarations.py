@@ -35,12 +35,12 @@ def parameters_of(function: Function, scope: Scope, options: ApiOptions) -> list
 
 def signature_of(function: Function, api: Api) -> str:
     """From `def` to the colon."""
-    op, scope = function.op, Scope()
+    plan, scope = function.plan, Scope()
     items = parameters_of(function, scope, api.options)
-    if len(op.outputs) > 1 and not api.options.plain_results:
+    if len(plan.results) > 1 and not api.options.plain_results:
         returns = result_class(function, api)
     else:
-        returns = hints.of_result(op, scope, api.options)
+        returns = hints.of_result(plan, scope, api.options)
     whole = Brackets(f"def {function.name}(", items, f") -> {returns}:")
     return lay_out(whole, DEFAULT_WIDTH)
 

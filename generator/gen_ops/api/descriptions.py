@@ -13,6 +13,7 @@ from ..model.stated_defaults import states_default
 from .functions import Function
 from .notes import Notes, code_span, deprecation_note, with_notes
 from .options import ApiOptions
+from .rule_notes import RuleNotes
 from .signatures import Parameter
 
 _MAX_SHOWN = 80
@@ -32,13 +33,17 @@ def describe(
     renames, further = plan.renames(), further_renames or {}
     inputs = [p.member for p in function.parameters if isinstance(p.member, Arg)]
     sentences = Notes(op, inputs, plan.inputs, plan.attrs, _code)
+    rules = RuleNotes(plan.rules, plan.inputs, plan.names)
 
     def renamed(text: str) -> str:
         return rename_in_text(rename_in_text(text, renames), further)
 
     def text_of(member: Arg | Attr) -> str:
         if isinstance(member, Arg):
-            notes = sentences.of_tensor(member, with_ref=not is_brief)
+            is_parameter = any(member is arg for arg in inputs)
+            notes = rules.of_tensor(member, is_parameter)
+            is_own = plan.is_input(member) and not is_parameter
+            notes += sentences.of_tensor(member, with_ref=not (is_brief or is_own))
         else:
             notes = sentences.limits(member)
         if (notes or member.description) and not is_brief:
@@ -50,11 +55,19 @@ def describe(
         name = p.passing.declared(further.get(p.name, p.name))
         return Item(name, text_of(p.member) if p.member else _own_text(p))
 
+    def result(arg: Arg) -> Item:
+        if not any(arg is given for given in inputs):
+            return Item(plan.fields[arg.name], text_of(arg))
+        is_alone = len(plan.results) == 1
+        text = renamed(f"`{arg.name}`.") if is_alone else ""
+        return Item(plan.fields[arg.name], text)
+
     paragraphs = [prose.closed(renamed(op.description))] if op.description else []
+    paragraphs += [rename_in_text(text, further) for text in rules.of_op()]
     written = [f"`{plan.inputs[arg.name]}`" for arg in inputs if arg.ref]
     if is_brief and written:
         paragraphs.append(f"Writes to {prose.joined(written)}.")
-    outputs = [Item(plan.fields[arg.name], text_of(arg)) for arg in op.outputs]
+    outputs = list(map(result, plan.results))
     if options.plain_results and _needs_order(function, outputs):
         names = ", ".join(item.name for item in outputs)
         paragraphs.append(f"Returns `({names})`.")
@@ -68,7 +81,8 @@ def describe(
 
 def _needs_order(function: Function, outputs: list[Item]) -> bool:
     """Whether docs name some items of a plain tuple, but would not list them all."""
-    is_named = any(arg.rename_to for arg in function.op.outputs)
+    op = function.op
+    is_named = op.returns is not None or any(arg.rename_to for arg in op.outputs)
     described = [item for item in outputs if item.text]
     is_partial = len(described) < len(outputs) and bool(described or is_named)
     return len(outputs) > 1 and is_partial
@@ -89,7 +103,8 @@ def _own_text(parameter: Parameter) -> str:
     """For a parameter that gen-ops adds."""
     if parameter.role == "output_count":
         return "How many outputs to make, where nothing else in the call fixes that."
-    return "" if parameter.name == "name" else "A name for the node."
+    is_puzzling = parameter.role == "node_name" and parameter.name != "name"
+    return "A name for the node." if is_puzzling else ""
 
 
 def _further_notes(member: Arg | Attr, with_defaults: bool) -> list[str]:

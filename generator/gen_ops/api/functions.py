@@ -28,6 +28,15 @@ class Function(Claim):
         """The `x-` keys of each parameter, by its name."""
         return {p.name: p.member.extra if p.member else {} for p in self.parameters}
 
+    @property
+    def variables(self) -> set[str]:
+        """Its parameters, and the other names that its plan gives a value."""
+        plan = self.plan
+        names = {parameter.name for parameter in self.parameters}
+        return names.union(
+            plan.inputs.values(), plan.attrs.values(), plan.names.values()
+        )
+
     def parameter_for(self, role: str) -> str | None:
         """The name of the first parameter that has this role."""
         return next((p.name for p in self.parameters if p.role == role), None)

@@ -23,11 +23,17 @@ from ..model import (
 )
 from ..runtime.specs.attr_types import members_of
 from .options import ApiOptions
+from .plans import CallPlan
 from .signatures import Parameter
 
 _LITERAL_TYPES: dict[object, tuple[type, ...]] = {
     KINDS["string"]: (str, bytes),
     KINDS["int"]: (int,),
+}
+_BY_ROLE = {
+    "node_name": "{str} | None",
+    "output_count": "{int} | None",
+    "size": "{int}",
 }
 
 
@@ -45,9 +51,8 @@ def of_parameter(
 ) -> Code:
     member, is_starred = parameter.member, parameter.passing is Passing.STARRED
     if member is None:
-        return scope.fill(
-            "{str} | None" if parameter.role == "node_name" else "{int} | None"
-        )
+        dtype = options.attr_annotations.get("type", KINDS["type"].annotation)
+        return scope.fill(_BY_ROLE.get(parameter.role, dtype))
     is_optional = member.optional
     if isinstance(member, Attr):
         declared = member.type
@@ -61,8 +66,11 @@ def of_parameter(
     else:
         parts = [
             scope.fill(options.input_annotation),
-            *map(scope.spell, member.scalars),
+            *map(
+                scope.spell, () if _is_measured(op, member, options) else member.scalars
+            ),
         ]
+        is_optional |= member.has_default
         if member.nullable:
             parts.append("None")
         if op.is_list(member) and not is_starred:
@@ -76,7 +84,21 @@ def of_parameter(
     return _union(parts)
 
 
-def of_output(op: Op, output: Arg, scope: Scope, options: ApiOptions) -> str:
+def _is_measured(op: Op, arg: Arg, options: ApiOptions) -> bool:
+    """Whether a rule reads this input's shape, which a Python number lacks."""
+    likes = (other.like for other in (*op.inputs, *op.outputs))
+    return options.runs_rules and (arg.shape is not None or arg.name in likes)
+
+
+def of_output(plan: CallPlan, output: Arg, scope: Scope, options: ApiOptions) -> str:
+    """`output` may also be an input that the function returns."""
+    op = plan.op
+    if plan.rules and plan.is_input(output):
+        rule = plan.rules.of(output)
+        if rule and rule.is_allocated:
+            return scope.fill(options.output_annotation)
+        parameter = Parameter("", "input", output, None, Passing.EITHER)
+        return str(of_parameter(op, parameter, scope, options))
     if isinstance(output.type, ValueOf):
         parts = _parts(output.type.value, _Context(scope, sequence="list"))
         return str(_union([*parts, "None"] if output.optional else parts))
@@ -88,9 +110,9 @@ def of_output(op: Op, output: Arg, scope: Scope, options: ApiOptions) -> str:
     return scope.fill(item)
 
 
-def of_result(op: Op, scope: Scope, options: ApiOptions) -> str:
+def of_result(plan: CallPlan, scope: Scope, options: ApiOptions) -> str:
     """For any result but a named tuple."""
-    outputs = [of_output(op, output, scope, options) for output in op.outputs]
+    outputs = [of_output(plan, output, scope, options) for output in plan.results]
     if len(outputs) > 1:
         return f"{scope.spell('tuple')}[{', '.join(outputs)}]"
     return outputs[0] if outputs else scope.fill(options.no_output)

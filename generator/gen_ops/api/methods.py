@@ -14,7 +14,7 @@ from ..languages.python.names import (
     REFLECTED,
     UNARY,
 )
-from ..model import NO_DEFAULT, Op, Passing
+from ..model import NO_DEFAULT, Arg, Passing
 from .functions import Function
 from .signatures import Parameter
 
@@ -43,7 +43,7 @@ def collect_methods(
         function = next((e for e in functions if not e.deprecated), functions[0])
         for method in function.op.methods:
             name, place = names.identifier(method.name, "op_"), method.place()
-            if fault := _name_fault(name) or _op_fault(name, function.op):
+            if fault := _name_fault(name) or _op_fault(name, function):
                 problems.error(place, f"the method {name} of {function.op.key} {fault}")
             elif name in methods:
                 rival = methods[name]
@@ -66,12 +66,19 @@ def _name_fault(name: str) -> str | None:
     return None
 
 
-def _op_fault(name: str, op: Op) -> str | None:
-    index = 1 if name in REFLECTED else 0
+def _inputs(function: Function) -> list[Parameter]:
+    """In the engine's order, without those that rules leave out."""
+    by_member = {id(p.member): p for p in function.parameters}
+    return [by_member[id(a)] for a in function.op.inputs if id(a) in by_member]
+
+
+def _op_fault(name: str, function: Function) -> str | None:
+    index, inputs = 1 if name in REFLECTED else 0, _inputs(function)
     which = "second" if index else "first"
-    if len(op.inputs) <= index:
+    if len(inputs) <= index:
         return f"needs a {which} input to be `self`, and the op has none"
-    if op.is_list(op.inputs[index]):
+    receiver = inputs[index].member
+    if isinstance(receiver, Arg) and function.op.is_list(receiver):
         return f"needs its {which} input to be `self`, but that is a list"
     return None
 
@@ -80,14 +87,13 @@ def _method(
     name: str, function: Function, place: Place | None, problems: Problems
 ) -> Method | None:
     op, everything = function.op, function.parameters
-    by_member = {id(p.member): p for p in everything}
-    receiver = by_member[id(op.inputs[1 if name in REFLECTED else 0])]
+    inputs = _inputs(function)[:2]
+    receiver = inputs[1 if name in REFLECTED else 0]
     others = [p for p in everything if p is not receiver]
     is_binary = name in BINARY or name in REFLECTED
     if not is_binary and name not in UNARY:
         return Method(name, function, receiver, tuple(others), False, place)
     # The other operand is the other input, or failing that the first attr.
-    inputs = [by_member[id(arg)] for arg in op.inputs[:2]]
     candidates = [p for p in (*inputs, *others) if p is not receiver and p.member]
     operands = candidates[:1] if is_binary else []
     needed = [

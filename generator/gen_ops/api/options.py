@@ -18,6 +18,8 @@ class ApiOptions(NamedTuple):
     """Whether several outputs come as a plain tuple, and not as a named one."""
     brief_docs: bool = False
     """Whether docs leave defaults to the signature, and say in one sentence what is written to."""
+    runs_rules: bool = False
+    """Whether functions carry out shape rules. If not, a rule can only add to the docs."""
     reserved_modules: tuple[str, ...] = ()
     """Names that the emitter needs for files of its own."""
     input_annotation: str = "{TensorLike}"

@@ -9,8 +9,10 @@ from ..languages.python import names
 from ..languages.python.literals import literal
 from ..model import Attr, Member, Named, Op
 from ..model.names import snake_case
+from ..rules import spelling
 from .functions import Function
 from .package import METHODS_CLASS, Api
+from .plans import CallPlan
 
 
 def origins(
@@ -28,7 +30,9 @@ def origins(
             yield f"{METHODS_CLASS}.{method.name}", f"set at {method.place}; self is {receiver}"
     for name, role, member, _, _ in functions[0].parameters:
         if member is None:
-            if name.endswith("_"):
+            if role in ("size", "dtype"):
+                yield name, f"a {role} for the rules, added at {op.place('signature')}"
+            elif name.endswith("_"):
                 yield name, f"the {role.replace('_', ' ')}; another parameter has its name"
             continue
         yield name, _member(name, role, member)
@@ -36,20 +40,40 @@ def origins(
             yield "", _default(member, defined.attr(member.name))
         elif member.has_default:
             yield "", f"default None set at {member.place('default')}"
+    yield from _left_out(plan)
     if op.signature:
         yield "(order)", f"the signature {op.signature} is set at {op.place('signature')}"
     elif op.order:
         yield "(order)", f"the engine's order {op.order} is set at {op.place('order')}"
     elif op.arg_order:
         yield "(order)", f"inputs are reordered at {op.place('arg_order')}"
-    if len(op.outputs) > 1 and not api.options.plain_results:
-        for arg in op.outputs:
+    if op.returns is not None:
+        yield "(result)", f"set at {op.place('returns')}"
+    if len(plan.results) > 1 and not api.options.plain_results:
+        for arg in plan.results:
             field = plan.fields[arg.name]
             yield f".{field}", _member(field, "output", arg)
     for owner, key, value in extras(functions[0]):
         where = owner.places.get(key) or functions[0].place
         subject = "" if owner is op else f" of {owner.name!r}"
         yield key, f"{literal(value)}{subject}, set at {where}"
+
+
+def _left_out(plan: CallPlan) -> Iterator[tuple[str, str]]:
+    """What the function passes for each member that is none of its parameters."""
+    if plan.rules is None:
+        return
+    for member in plan.rules.settled:
+        name = (plan.attrs if isinstance(member, Attr) else plan.inputs)[member.name]
+        if name in plan.constants:
+            value, key = literal(plan.constants[name]), "default"
+            yield f"({name})", f"always {value}, set at {member.place(key)}"
+        elif isinstance(member, Attr):
+            source = plan.rules.sizes[spelling(member.name)].rule.arg
+            where = source.place("shape")
+            yield f"({name})", f"a size of {plan.inputs[source.name]}, set at {where}"
+        else:
+            yield f"({name})", f"allocated, as set at {member.place('like')}"
 
 
 def extras(function: Function) -> Iterator[tuple[Named, str, Any]]:

@@ -11,10 +11,12 @@ from ..languages.python import names
 from ..languages.python.names import OPERATORS
 from ..model import Endpoint, Library, Op
 from ..model.names import overloaded_name
+from ..rules import rules_of
 from .clashes import check_module_files, renaming_hint, settle_clashes
 from .functions import Function
 from .methods import Method, collect_methods
 from .options import ApiOptions
+from .rule_plans import refuse_changes_to_the_call
 from .signatures import signature
 
 METHODS_MODULE, METHODS_CLASS = "_methods", "TensorMethods"
@@ -58,7 +60,7 @@ def build_api(library: Library, options: ApiOptions, problems: Problems) -> Api:
         function
         for op in library.ops
         if op.visibility != "skip"
-        for function in _functions(op, options, problems)
+        for function in _functions(op, library.dtypes, options, problems)
     ]
     ops: dict[str, list[Function]] = {}
     modules: dict[str, list[Function]] = {"": []}
@@ -100,8 +102,13 @@ def build_api(library: Library, options: ApiOptions, problems: Problems) -> Api:
     )
 
 
-def _functions(op: Op, options: ApiOptions, problems: Problems) -> list[Function]:
-    functions, (parameters, plan) = [], signature(op, options, problems)
+def _functions(
+    op: Op, dtypes: Sequence[str], options: ApiOptions, problems: Problems
+) -> list[Function]:
+    rules = rules_of(op, dtypes, Problems())  # reading has reported their errors
+    if rules and not options.runs_rules:
+        refuse_changes_to_the_call(op, rules, problems)
+    functions, (parameters, plan) = [], signature(op, rules, options, problems)
     for endpoint in op.endpoints or (Endpoint(name=op.name, places=op.places),):
         module, _, written = (
             endpoint.name.rpartition(".") if op.endpoints else ("", "", op.name)

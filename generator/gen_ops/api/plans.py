@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from ..model import Arg, Attr, Op, Passing
+from ..rules import Rules
 
 
 class Argument(NamedTuple):
@@ -15,7 +16,7 @@ class Argument(NamedTuple):
     member: Arg | Attr
     """The input or attr, whose fields are named after the keys of the YAML format."""
     parameter: str
-    """The function's parameter that holds it."""
+    """The function's parameter that holds it, or the variable that a shape rule sets."""
     by_keyword: bool
     """Whether the op's `order` has it after the `*`."""
 
@@ -30,7 +31,23 @@ class CallPlan:
     attrs: Mapping[str, str]
     """The same for each attr that the inputs do not determine."""
     fields: Mapping[str, str]
-    """The Python name of each output, by engine name."""
+    """The Python name of each output, and of each input that is returned, by engine name."""
+    rules: Rules | None = None
+    """Its shape rules. An emitter that writes calls must carry them out, or refuse them."""
+    names: Mapping[str, str] = field(default_factory=dict)
+    """The parameter or variable for each name that its rules may use."""
+    constants: Mapping[str, Any] = field(default_factory=dict)
+    """By variable, the value of each member that the signature leaves at its default."""
+
+    @property
+    def results(self) -> Sequence[Arg]:
+        """What the function returns: the op's outputs, unless it has `returns`."""
+        if self.rules is None or self.rules.returns is None:
+            return self.op.outputs
+        return self.rules.returns
+
+    def is_input(self, arg: Arg) -> bool:
+        return any(arg is other for other in self.op.inputs)
 
     @property
     def arguments(self) -> list[Argument]:

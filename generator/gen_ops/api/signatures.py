@@ -8,10 +8,13 @@ from ..diagnostics import Problems
 from ..languages.python import names
 from ..model import NO_DEFAULT, Arg, Attr, Op, Passing
 from ..model.names import claim
+from ..rules import Rules
 from .options import ApiOptions
 from .plans import CallPlan
+from .rule_plans import with_rules
 
-_Placed = tuple[Arg | Attr, Passing]
+_Placed = tuple[Arg | Attr | str, Passing]
+"""A member, or the name of a parameter that rules add."""
 
 
 class Parameter(NamedTuple):
@@ -19,7 +22,7 @@ class Parameter(NamedTuple):
 
     name: str
     role: str
-    """`input`, `attr`, `output_count` or `node_name`."""
+    """`input`, `attr`, `output_count` or `node_name`; or a `size` or `dtype` that rules add."""
     member: Arg | Attr | None
     """The input or attr that it stands for."""
     default: Any
@@ -33,24 +36,26 @@ class Parameter(NamedTuple):
 
 
 def signature(
-    op: Op, options: ApiOptions, problems: Problems
+    op: Op, rules: Rules | None, options: ApiOptions, problems: Problems
 ) -> tuple[tuple[Parameter, ...], CallPlan]:
-    attrs = op.settable_attrs()
+    attrs, added = op.settable_attrs(), rules.added if rules else {}
     members: list[Arg | Attr] = [*op.inputs, *attrs]
-    chosen = names.parameter_names([m.rename_to or m.name for m in members])
+    chosen = names.parameter_names([*(m.rename_to or m.name for m in members), *added])
     name_of = {id(member): name for member, name in zip(members, chosen)}
-    laid_out = _as_laid_out(op, len(members))
+    own_names = dict(zip(added, chosen[len(members) :]))
+    laid_out = _as_laid_out(op, len(chosen), rules)
     placed = laid_out if laid_out is not None else _by_rule(op, attrs, options)
-    parameters = [
-        Parameter(
-            name_of[id(m)],
-            "attr" if isinstance(m, Attr) else "input",
-            m,
-            default,
-            passing,
-        )
-        for (m, passing), default in zip(placed, _defaults(op, placed, problems))
-    ]
+    parameters = []
+    for (item, passing), default in zip(placed, _defaults(op, placed, problems)):
+        if isinstance(item, str):
+            parameters.append(
+                Parameter(own_names[item], added[item], None, default, passing)
+            )
+        else:
+            role = "attr" if isinstance(item, Attr) else "input"
+            parameters.append(
+                Parameter(name_of[id(item)], role, item, default, passing)
+            )
     by_position = options.positional_attrs and laid_out is None
     if any(passing is Passing.KEYWORD for _, passing in placed):
         by_position = False
@@ -63,23 +68,32 @@ def signature(
         parameters.append(
             Parameter(claim("name", taken), "node_name", None, None, last)
         )
-    fields = names.field_names([arg.rename_to or arg.name for arg in op.outputs])
-    return tuple(parameters), CallPlan(
+    returned = [arg for arg in op.inputs if rules and arg in (rules.returns or ())]
+    results = [*op.outputs, *returned]
+    fields = names.field_names([arg.rename_to or arg.name for arg in results])
+    plan = CallPlan(
         op,
         {arg.name: name_of[id(arg)] for arg in op.inputs},
         {attr.name: name_of[id(attr)] for attr in attrs},
-        {arg.name: name for arg, name in zip(op.outputs, fields)},
+        {arg.name: name for arg, name in zip(results, fields)},
+    )
+    return tuple(parameters), (
+        with_rules(plan, rules, own_names, taken) if rules else plan
     )
 
 
-def _as_laid_out(op: Op, count: int) -> list[_Placed] | None:
+def _as_laid_out(op: Op, count: int, rules: Rules | None) -> list[_Placed] | None:
     """None too if the layout is wrong, which checking has reported."""
     layout = op.signature or op.order
     if layout is None:
         return None
-    pairs = zip(op.members_in(layout), layout.slots)
-    placed = [(member, slot.passing) for member, slot in pairs if member is not None]
-    return placed if len(placed) == count else None
+    added, settled = (rules.added, rules.settled) if rules else ({}, ())
+    placed: list[_Placed] = [
+        (member or name, passing)
+        for member, (name, passing) in zip(op.members_in(layout), layout.slots)
+        if member or name in added
+    ]
+    return placed if len(placed) + len(settled) == count else None
 
 
 def _by_rule(op: Op, attrs: list[Attr], options: ApiOptions) -> list[_Placed]:
@@ -97,8 +111,8 @@ def _by_rule(op: Op, attrs: list[Attr], options: ApiOptions) -> list[_Placed]:
     ]
 
 
-def _is_required(member: Arg | Attr) -> bool:
-    return not member.optional and not member.has_default
+def _is_required(item: Arg | Attr | str) -> bool:
+    return isinstance(item, str) or not (item.optional or item.has_default)
 
 
 def _defaults(op: Op, placed: list[_Placed], problems: Problems) -> list[Any]:
@@ -111,6 +125,9 @@ def _defaults(op: Op, placed: list[_Placed], problems: Problems) -> list[Any]:
     last = required[-1] if required else -1
     defaults: list[Any] = []
     for index, (member, passing) in enumerate(placed):
+        if isinstance(member, str):
+            defaults.append(NO_DEFAULT)
+            continue
         if index < last and member.has_default:
             _refuse_order(op, member, placed[last][0], problems)
         if index < last or passing is Passing.STARRED or _is_required(member):
@@ -121,15 +138,16 @@ def _defaults(op: Op, placed: list[_Placed], problems: Problems) -> list[Any]:
 
 
 def _refuse_order(
-    op: Op, member: Arg | Attr, later: Arg | Attr, problems: Problems
+    op: Op, member: Arg | Attr, item: Arg | Attr | str, problems: Problems
 ) -> None:
     key = "signature" if op.signature else "order"
-    cure = f"put {later.name!r} first, or after a *"
+    later = item if isinstance(item, str) else item.name
+    cure = f"put {later!r} first, or after a *"
     if key == "order":
         cure += ", in a 'signature'"
     is_input = isinstance(member, Arg)
     problems.error(
         member.place("default") if is_input and not op.signature else op.place(key),
-        f"in the {key} of {op.name}, {member.name!r} has a default but {later.name!r} "
+        f"in the {key} of {op.name}, {member.name!r} has a default but {later!r} "
         f"after it has none, which Python refuses; {cure}",
     )

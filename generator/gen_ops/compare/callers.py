@@ -11,6 +11,7 @@ from .changes import CALLERS, SAFE, Analysis, Change, shown
 from .methods import method_changes
 from .parameters import parameter_changes
 from .results import result_changes
+from .rules import rule_changes
 
 
 def changes(old: Analysis, new: Analysis) -> Iterator[Change]:
@@ -37,6 +38,7 @@ def changes(old: Analysis, new: Analysis) -> Iterator[Change]:
             found = [
                 *parameter_changes(function, successor),
                 *result_changes(function, successor, old.api, new.api),
+                *rule_changes(function, successor, new.api.options.runs_rules),
             ]
             # A hidden function is private: its library's own tests answer for it.
             yield from (

@@ -28,6 +28,8 @@ from .changes import (
     takes,
 )
 
+_ADDED = ("size", "dtype")
+"""The roles of the parameters that rules add."""
 _NEW_PASSING = {
     Passing.POSITION: "moved before the /, and is now positional-only",
     Passing.EITHER: "can now be given by position or by keyword",
@@ -81,7 +83,9 @@ def _needs_items(parameter: Parameter, op: Op) -> bool:
 
 
 def _identity(parameter: Parameter) -> tuple[str, str]:
-    return parameter.role, parameter.member.name if parameter.member else ""
+    if parameter.member is None:
+        return parameter.role, parameter.name if parameter.role in _ADDED else ""
+    return parameter.role, parameter.member.name
 
 
 def _call_findings(

@@ -20,6 +20,7 @@ from ..model import (
     Unresolved,
     plain_items,
 )
+from ..rules import rules_of
 from ..runtime.specs.attr_types import gives_dtypes, members_of
 from ..runtime.specs.dtypes import ANY, GROUPS
 from ..runtime.specs.kinds import one_of
@@ -49,10 +50,8 @@ def check(library: Library, problems: Problems) -> Library:
             if attr.omit_none and not attr.optional:
                 message = "'omit_none' applies to an attr with 'optional: true'"
                 problems.error(attr.place("omit_none"), message)
-        check_choices(op, problems)
         check_arg_order(op, problems)
         check_layout(op, "order", problems)
-        check_layout(op, "signature", problems)
     return replace(library, ops=tuple(ops.values()))
 
 
@@ -131,8 +130,9 @@ def _check_form(arg: Arg, is_input: bool, problems: Problems) -> None:
                 problems.error(arg.place(key), f"{key!r} applies to tensors; {cure}")
 
 
-def check_choices(op: Op, problems: Problems) -> None:
-    """The keys of inputs and outputs that an override may set too."""
+def check_choices(op: Op, dtypes: tuple[str, ...], problems: Problems) -> None:
+    """Checks a merged op, since these keys must agree whichever files set them."""
+    check_layout(op, "signature", problems, rules_of(op, dtypes, problems))
     for index, arg in enumerate((*op.inputs, *op.outputs)):
         if arg.tuple and (index < len(op.inputs) or not op.is_list(arg)):
             message = (
@@ -141,10 +141,12 @@ def check_choices(op: Op, problems: Problems) -> None:
             problems.error(arg.place("tuple"), message)
         if arg.has_default and index >= len(op.inputs):
             problems.error(arg.place("default"), "an output has no default; remove it")
-        elif arg.has_default and not op.takes_none(arg):
+        elif arg.has_default and not op.takes_none(arg) and arg.like is None:
             message = (
                 f"the input {arg.name!r} does not take None, so it cannot default to it"
             )
+            if arg.ref:
+                message += "; to allocate it, give it 'like'"
             problems.error(arg.place("default"), message)
 
 

@@ -81,6 +81,8 @@ def _fields(value: Named, record: Record) -> Any:
             continue
         if isinstance(key.form, Many) and isinstance(key.form.item, Record):
             item = [_fields(member, key.form.item) for member in item]
+        elif name in ("shape", "returns", "checks"):
+            item = [rule.text for rule in item]
         elif name == "methods":
             item = [method.name for method in item]
         fields[name] = str(item) if name in ("type", "order", "signature") else item

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ..diagnostics import hint
 from ..model import KINDS, Layout, Method, parse_layout, tidy
 from ..runtime.specs.dtypes import ANY, FAMILY, GROUPS, parse_dtype
-from . import values
+from . import rule_texts, values
 from .nodes import Node
 
 MAX_NAME_LENGTH = 200
@@ -149,6 +149,7 @@ def _any_case(*words: str) -> dict[str, Any]:
 
 # Editors guess a scalar's type, so `on` and `1.10` reach a schema as a bool and a number.
 _TEXT_SCHEMA = {"type": ["string", "number", "boolean"]}
+_RULES_SCHEMA = {"type": ["array", "string"], "items": _TEXT_SCHEMA}
 # A pattern cannot match brackets, so it checks only the words.
 _TYPE_WORD = (
     rf"({_either_case('list')})\s*\(|({_either_case('object')})\s*\([\w. ]+\)"
@@ -185,7 +186,7 @@ ARG = Record(
             Scalar(_name, _suggesting(*FAMILY, "any")),
             "A dtype, the name of a `type` or `list(type)` attr, or `any`, perhaps with `| none`. For an output, also `value(TYPE)`.",
             True,
-            ("type_attr", "type_list_attr", "dtype"),
+            ("type_attr", "type_list_attr"),
         ),
         "count": Key(
             NAME, "The `int` attr that is this list's length.", True, ("number_attr",)
@@ -201,7 +202,18 @@ ARG = Record(
         "tuple": Key(FLAG, "The function returns this list output as a tuple."),
         "default": Key(
             Scalar(_null, {"type": "null"}),
-            "`null` lets callers leave out an input that takes `None`.",
+            "`null` lets callers leave out an input that takes `None` or has `like`.",
+        ),
+        "shape": Key(
+            Scalar(rule_texts.shape, _RULES_SCHEMA), "Its sizes, such as `[..., n]`."
+        ),
+        "like": Key(NAME, "The input whose dtype, device and shape it has."),
+        "dtype": Key(
+            NAME, "A dtype, or a parameter that holds one; wins over `like`'s."
+        ),
+        "fill": Key(
+            Scalar(values.any_number, _TEXT_SCHEMA),
+            "The number that an allocated tensor starts with.",
         ),
         "rename_to": _RENAME,
         "description": _DESCRIPTION,
@@ -312,6 +324,14 @@ OP = Record(
         ),
         "output_count": Key(
             FLAG, "Whether an op with a variadic output takes `output_count`."
+        ),
+        "returns": Key(
+            Scalar(rule_texts.one_or_many, _RULES_SCHEMA),
+            "The inputs and outputs that the function returns.",
+        ),
+        "checks": Key(
+            Scalar(rule_texts.one_or_many, _RULES_SCHEMA),
+            "Conditions that each call must meet, such as `k % 16 == 0`.",
         ),
         "methods": Key(
             Many(METHOD),

@@ -6,6 +6,7 @@ from collections import Counter
 
 from ..diagnostics import Hints, Problems
 from ..model import BROKEN, Arg, Attr, Layout, Op, Passing
+from ..rules import Rules
 
 
 def check_arg_order(op: Op, problems: Problems) -> None:
@@ -31,8 +32,10 @@ def check_arg_order(op: Op, problems: Problems) -> None:
         )
 
 
-def check_layout(op: Op, key: str, problems: Problems) -> None:
-    """`key` is `order` or `signature`."""
+def check_layout(
+    op: Op, key: str, problems: Problems, rules: Rules | None = None
+) -> None:
+    """`key` is `order` or `signature`. Rules let a signature add names and leave some out."""
     layout: Layout | None = getattr(op, key)
     if layout is None:
         return
@@ -40,9 +43,12 @@ def check_layout(op: Op, key: str, problems: Problems) -> None:
     names = dict.fromkeys(member.name for member in members)
     hints = Hints(names, {m.rename_to: m.name for m in members if m.rename_to})
     named = op.members_in(layout)
-    faults = []
+    faults, added = [], set(rules.added if rules else ())
     for (name, passing), member in zip(layout.slots, named):
-        if member is None:
+        if member is None and name in added and passing is not Passing.STARRED:
+            added.remove(name)
+            names[name] = None
+        elif member is None:
             faults.append(
                 f"repeats {name!r}; list it once"
                 if name in names
@@ -50,12 +56,12 @@ def check_layout(op: Op, key: str, problems: Problems) -> None:
             )
         elif passing is Passing.STARRED and (fault := _starred_fault(op, member)):
             faults.append(fault)
-    listed = set(map(id, named))
+    listed = set(map(id, (*named, *(rules.settled if rules else ()))))
     if not faults and (absent := [m.name for m in members if id(m) not in listed]):
-        wanted = ", ".join(map(repr, absent))
-        faults.append(
-            f"leaves out {wanted}; list every input, and every attr that no input determines"
-        )
+        cure = "list every input, and every attr that no input determines"
+        if key == "signature":
+            cure += ", unless it has a default or 'like', or is a size of an input"
+        faults.append(f"leaves out {', '.join(map(repr, absent))}; {cure}")
     for fault in faults:
         problems.error(op.place(key), f"the {key} of {op.name} {fault}")
 

@@ -14,7 +14,7 @@ from ..runtime.specs.ops import op_key
 from . import values
 from .check import check_choices, check_default
 from .documents import Override
-from .layouts import check_arg_order, check_layout
+from .layouts import check_arg_order
 from .typed import TypedReader
 
 _SELECTORS = ("name", "domain", "overload", "places")
@@ -48,6 +48,8 @@ def merge(
             problems.error(place, f"{name!r} could be {keys}; add {missing!r}")
         elif complete:
             problems.error(place, f"no op {key!r} to override{hints(key)}")
+    for op in ops.values():
+        check_choices(op, library.dtypes, problems)
     return replace(library, ops=tuple(ops.values()))
 
 
@@ -69,11 +71,8 @@ def apply(op: Op, override: Override, reader: TypedReader, problems: Problems) -
     paragraphs = prefix, changes.get("description", op.description), suffix
     changes["description"] = "\n\n".join(filter(None, paragraphs))
     op = with_sections_moved(replace(op, **changes))
-    check_choices(op, problems)
     if "arg_order" in override:
         check_arg_order(op, problems)
-    if "signature" in override:
-        check_layout(op, "signature", problems)
     return op
 
 

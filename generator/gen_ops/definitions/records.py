@@ -47,7 +47,9 @@ def read_record(node: Node, record: Record, problems: Problems) -> Fields | None
                 problems.error(invalid.node, f"{name}: {invalid.message}")
     for name in record.required:
         if name not in given and repr(name) not in suggested:
-            problems.error(node, f"{record.title} needs {name!r}")
+            is_mistaken = name == "type" and "dtype" in given
+            cure = "; did you mean that for 'dtype'?" if is_mistaken else ""
+            problems.error(node, f"{record.title} needs {name!r}{cure}")
     if record.required and "name" not in fields:
         return None
     fields["places"] = {name: given[name] for name in (*fields, *extra)}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import reprlib
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -18,26 +17,11 @@ from .values import Invalid, items
 _TENSOR_KEYS = ("dtype", "shape", "values")
 _BREADTH = {"float": 1, "complex": 2, "string": 3}
 _TEXTS = {KINDS["string"], KINDS["type"]}
-_WHOLE = re.compile(r"\s*[-+]?[0-9_]+\s*")
 
 
 def _null(node: Node) -> None:
     if not node.is_null:
         raise values.unexpected(node, "null")
-
-
-def _any_number(node: Node) -> Any:
-    """As it is written: `1` stays an int."""
-    if isinstance(node.value, str) and _WHOLE.fullmatch(node.value):
-        return values.integer(node)  # too large a one must not become a float
-    for read in (values.flag, values.integer, values.number):
-        try:
-            return read(node)
-        except Invalid:
-            pass
-    if "j" not in str(node.value).lower():
-        raise values.unexpected(node, "a number")
-    return values.complex_number(node)
 
 
 def _breadth(member: AttrType) -> int:
@@ -61,7 +45,7 @@ class TypedReader:
             "integer": values.integer,
             "number": values.number,
             "complex": values.complex_number,
-            "any number": _any_number,
+            "any number": values.any_number,
             "flag": values.flag,
             "dtype": self._dtype,
             "shape": values.shape,
@@ -143,7 +127,7 @@ class TypedReader:
 
     def _element_reader(self, node: Node, name: str) -> Callable[[Node], Any]:
         if name in self.own_dtypes:
-            return _any_number
+            return values.any_number
         if name in INTEGER_RANGES:
             return lambda item: values.integer(item, *INTEGER_RANGES[name])
         forms = {

@@ -178,3 +178,17 @@ def plain_data(node: Node) -> Any:
         if node.plain and _PLAIN_FLOAT.fullmatch(node.value)
         else text_or_bytes(node)
     )
+
+
+def any_number(node: Node) -> Any:
+    """As it is written: `1` stays an int."""
+    if isinstance(node.value, str) and _DECIMAL.fullmatch(node.value.strip()):
+        return integer(node)  # too large a one must not become a float
+    for read in (flag, integer, number):
+        try:
+            return read(node)
+        except Invalid:
+            pass
+    if "j" not in str(node.value).lower():
+        raise unexpected(node, "a number")
+    return complex_number(node)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # these are slow to import, and a run with nothing to do need
     from .templates import Templates
 
 
-ENGINE_MODULE, RUNTIME_COPY = "_engine", "gen_ops"
+ENGINE_MODULE, FAKES_MODULE, RUNTIME_COPY = "_engine", "_fakes", "gen_ops"
 
 
 def default_api(request: Request) -> Api:
@@ -28,13 +28,17 @@ def default_api(request: Request) -> Api:
 
     engine, option = request.engine, request.options.get
     node_names = option("node-names")
+    reserved = [ENGINE_MODULE]
+    if option("standalone"):
+        reserved.append(RUNTIME_COPY)
+    if engine.torch_tensors:
+        reserved.append(FAKES_MODULE)
     options = ApiOptions(
         positional_attrs=bool(option("positional-attrs")),
         node_names=engine.node_names if node_names is None else node_names,
         flat=bool(option("flat")),
-        reserved_modules=(
-            (ENGINE_MODULE, RUNTIME_COPY) if option("standalone") else (ENGINE_MODULE,)
-        ),
+        runs_rules=engine.torch_tensors,
+        reserved_modules=tuple(reserved),
         attr_annotations=engine.attr_annotations,
         no_output=engine.no_output,
         none_means_default=engine.none_means_default,

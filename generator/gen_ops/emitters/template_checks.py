@@ -28,7 +28,7 @@ def check_templates(
     problems.raise_errors()
     mentioned = {c.value for tree in trees.values() for c in tree.find_all(nodes.Const)}
     # The targets of a project may share one folder of templates.
-    for_other_styles = {path.name for path in TEMPLATES.rglob("*.jinja")}
+    for_other_styles = {path.name for path in TEMPLATES.rglob("[!_]*.jinja")}
     for name, source in custom.items():
         if name in built_in or (name in mentioned and name in trees):
             _check_child(name, source, trees, environment, built_in, problems)

@@ -6,11 +6,13 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ..api import Parameter, Passing
 from ..engines.engine import module_name_problem
-from ..languages.python import docstrings, names
+from ..languages.python import docstrings
 from ..languages.python.file_scope import FileScope
 from ..languages.python.imports import export_order
 from ..languages.python.literals import string
+from ..languages.python.names import is_python_name
 from ..model import Op
 from .emitter import Request
 
@@ -33,7 +35,7 @@ class FileView:
     loading: Sequence[str]
     exports: str
     extra: Mapping[str, Any]
-    loads_libraries: bool
+    has_untyped_calls: bool
     mixes_numbers: bool
     names_classes: bool
     functions: Sequence[object] = ()
@@ -43,8 +45,11 @@ def namespace_of(op: Op) -> str:
     return op.domain or "aten"
 
 
-def is_python_name(name: str) -> bool:
-    return names.identifier(name) == name
+def has_no_keyword(parameter: Parameter) -> bool:
+    """One such as `from` after the `*` can be given only through `**`."""
+    member = parameter.member
+    is_keyword = parameter.passing is Passing.KEYWORD
+    return is_keyword and member is not None and not is_python_name(member.name)
 
 
 def attribute(
@@ -112,7 +117,7 @@ def file_view(
         loading=loading,
         exports=f"__all__ = [{exports}]",
         extra=extra,
-        loads_libraries=bool(libraries),
+        has_untyped_calls=bool(libraries),
         mixes_numbers=scope.mixes_numbers,
         names_classes=scope.names_classes,
     )

@@ -9,24 +9,31 @@ from typing import Any
 from ..api import ApiOptions
 from ..diagnostics import Problems, hint
 from ..languages.python.literals import ModuleConstant
+from ..languages.python.names import is_python_name
 from ..model import (
     BROKEN,
     KINDS,
+    NO_DEFAULT,
     NONE,
+    Arg,
     Attr,
     AttrType,
     Kind,
+    Layout,
     ListOf,
     ObjectOf,
     Op,
+    Passing,
     UnionOf,
 )
+from ..model.layouts import Slot
 from ..runtime.specs.attr_types import leaves_of, members_of
 
 OPTIONS = ApiOptions(
     one_module=True,
     plain_results=True,
     brief_docs=True,
+    runs_rules=True,
     input_annotation="{torch}.Tensor",
     output_annotation="{torch}.Tensor",
     attr_annotations={"type": "{torch}.dtype"},
@@ -55,6 +62,27 @@ _KINDS = ("string", "int", "float", "bool", "complex", "number", "type")
 def in_torch_terms(op: Op, problems: Problems) -> Op:
     """The op with PyTorch's objects for its dtypes, layouts and memory formats."""
     return replace(op, attrs=tuple(_attr(attr, problems) for attr in op.attrs))
+
+
+def as_in_the_schema(defined: Op) -> Op:
+    """The op with the parameters of `torch.ops`, whatever choices its definition makes."""
+    inputs = [replace(a, rename_to=None, default=NO_DEFAULT) for a in defined.inputs]
+    attrs = [replace(attr, rename_to=None) for attr in defined.settable_attrs()]
+    op = replace(defined, inputs=tuple(inputs), attrs=tuple(attrs), output_count=False)
+    members: list[Arg | Attr] = [*inputs, *attrs]
+    order = op.order or Layout(tuple(Slot(m.name, Passing.EITHER) for m in members))
+    slots, is_positional, is_needed = [], False, False
+    for (name, passing), member in reversed([*zip(order.slots, op.members_in(order))]):
+        if passing is not Passing.KEYWORD:
+            # One such as `from` cannot go by keyword, and so neither can those before it.
+            is_positional |= not is_python_name(name)
+            passing = Passing.POSITION if is_positional else Passing.EITHER
+            if is_needed and isinstance(member, Attr):
+                attrs[attrs.index(member)] = replace(member, default=NO_DEFAULT)
+            is_needed |= member is None or not (member.optional or member.has_default)
+        slots.append(Slot(name, passing))
+    order = Layout(tuple(reversed(slots)))
+    return replace(op, attrs=tuple(attrs), order=order, signature=None, arg_order=())
 
 
 def in_pytorch(dtypes: Iterable[Any]) -> list[Any]:

@@ -141,6 +141,8 @@ class Engine:
     """Which of `DTypeLike` and `ShapeLike` the backend's module defines for itself."""
     none_means_default: bool = False
     """Whether annotations let an attr that has a default take None."""
+    torch_tensors: bool = False
+    """Whether its tensors are PyTorch's, on which wrappers can carry out shape rules."""
     dispatch: str | None = None
     """`module:function`, the decorator that `--dispatch` puts on every wrapper."""
     tracing: str | None = None

@@ -20,6 +20,7 @@ from .ops import (
     Method,
     Named,
     Op,
+    RuleText,
     plain_items,
 )
 from .texts import INVISIBLE, escape_invisible, rename_in_text, tidy
@@ -61,6 +62,7 @@ __all__ = [
     "Op",
     "OrNone",
     "Passing",
+    "RuleText",
     "TensorValue",
     "UnionOf",
     "Unresolved",

@@ -34,6 +34,21 @@ class Named:
         return self.places.get(key) or self.places.get("name")
 
 
+@dataclass(frozen=True, slots=True)
+class RuleText:
+    """One size, condition or name of a rule, as it was written. `rules` parses it."""
+
+    text: str
+    place: Place | None = field(default=None, compare=False, repr=False)
+
+    def at(self, offset: int) -> Place | None:
+        """The place of one of its characters, if it stands in the file just as it is."""
+        start = self.place
+        if start is None or not start.text.startswith(self.text, start.column - 1):
+            return start
+        return Place(start.source, start.line, start.column + offset)
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Member(Named):
     optional: bool = False
@@ -56,6 +71,10 @@ class Arg(Member):
     ref: bool = False
     scalars: builtins.tuple[str, ...] = ()
     tuple: bool = False
+    shape: builtins.tuple[RuleText, ...] | None = None
+    like: str | None = None
+    dtype: str | None = None
+    fill: complex | None = None
 
     @property
     def item_type(self) -> ArgType:
@@ -122,6 +141,8 @@ class Op(Named):
     output_count: bool = True
     methods: tuple[Method, ...] = ()
     deprecated: str = ""
+    returns: tuple[RuleText, ...] | None = None
+    checks: tuple[RuleText, ...] = ()
     inputs: tuple[Arg, ...] = ()
     outputs: tuple[Arg, ...] = ()
     attrs: tuple[Attr, ...] = ()

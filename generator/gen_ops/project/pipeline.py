@@ -219,7 +219,7 @@ def dependencies(target: Target, project_file: Path | None) -> list[Path]:
 
 
 def _digest_tools(emitter: Emitter, settings: Mapping[str, Any]) -> str:
-    templates = emitter.templates.glob("*.jinja") if emitter.templates else ()
+    templates = emitter.templates.rglob("*.jinja") if emitter.templates else ()
     code = digest_tools(emitter.emit, ("black", "jinja2", "markdown_it"), *templates)
     return caching.digest([repr(settings), code])
 

@@ -96,7 +96,7 @@ def test_overrides_shape_the_function(lab):
           inputs: [{name: from, rename_to: x}, {name: bias, default: null}]
         - {name: inner, visibility: hidden, inputs: [{name: bias, default: null}]}
         - {name: gone, visibility: skip}
-    """.replace("\n        ", "\n"))
+    """)
     module.wvSplitK(3, x=X)
     module._inner(X)
     assert lab.calls == [(X, None, 3), (X, None)]

@@ -10,6 +10,7 @@ from ...languages.python.layout import Brackets, Code, lay_out
 from ...languages.python.literals import string
 from ...languages.python.scope import backend_names
 from ..emitter import RUNTIME_COPY, Request
+from .rules import HELPERS, helpers_source, runs_rules
 
 _FROM_RUNTIME = {
     "DTypeLike": "DTypeLike",
@@ -37,6 +38,8 @@ class EngineView:
     """The names that annotations take from the backend's module."""
     exports: tuple[str, ...]
     package: str
+    helpers: str
+    """The functions that shape rules call."""
     modules: tuple[str, ...]
     """Those that it imports, by their whole names."""
 
@@ -54,6 +57,8 @@ def engine_view(request: Request) -> EngineView:
         for local, (module, name) in homes.items()
     ]
     exports = {*homes, *types, "_PACKAGE"} - {"Package"}
+    if runs_rules(request):
+        exports.update(HELPERS)
     module, is_custom, _ = engine.backend.partition(":")
     width = request.line_length
     sections = (
@@ -67,6 +72,7 @@ def engine_view(request: Request) -> EngineView:
         types=tuple(sorted(types)),
         exports=tuple(sorted(exports, key=export_order)),
         package=_package(request),
+        helpers=helpers_source() if runs_rules(request) else "",
         modules=tuple({module for module, _ in homes.values()}),
     )
 

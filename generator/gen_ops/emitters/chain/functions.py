@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from ...api import Parameter, hints
@@ -19,6 +19,7 @@ from ...model import NO_DEFAULT, Attr, Op
 from ..emitter import Request
 from .dtype_lists import DTypeLists
 from .rendering import part_of_function
+from .rules import ReturnView, return_view, steps_of
 from .specs import spec_call
 
 
@@ -104,8 +105,18 @@ class FunctionView:
     forward: ForwardView | None
     call: CallView | None
     direct: DirectView | None
+    steps: str
+    """The statements that carry out shape rules."""
+    returning: ReturnView | None
     spec: str | None
     width: int
+
+    @property
+    def lead(self) -> str:
+        """What stands before the call."""
+        if self.returning is None:
+            return "return "
+        return f"{self.returning.targets} = " if self.returning.targets else ""
 
     @property
     def signature(self) -> str:
@@ -113,7 +124,7 @@ class FunctionView:
 
     @property
     def body(self) -> str:
-        return part_of_function("_chain", self, self.width)
+        return self.steps + part_of_function("_chain", self, self.width)
 
 
 def function_view(
@@ -132,18 +143,19 @@ def function_view(
     description = describe(function, request.api.options)
     warning, main = deprecation(function, functions), implementer(functions)
 
-    result = None
-    if len(op.outputs) > 1:
+    plan, options, result = function.plan, request.api.options, None
+    if len(plan.results) > 1:
         if op.key not in results:
             result = _result_view(function, description, scope, request)
             results[op.key] = result.name
         returns = results[op.key]
     else:
-        returns = hints.of_result(op, scope, request.api.options)
+        returns = hints.of_result(plan, scope, options)
 
     constants, statements = constants_apart(op, spec_name, scope, width)
     declared = declared_parameters(op, function.parameters, constants, scope, request)
-    forward = call = direct = spec = None
+    forward = call = direct = spec = returning = None
+    steps = ""
     if is_forwarder(function, functions):
         forward = _forward(function, main, shared)
         description = description._replace(body="")
@@ -152,19 +164,24 @@ def function_view(
             Brackets(f"{spec_name} = {scope.spell('_Alias')}(", link, ")"), width
         )
     else:
-        call = _call(function, spec_name, scope)
+        steps, value_of = steps_of(function, scope, request)
+        returning = return_view(function, value_of, results.get(op.key), scope)
+        call = _call(function, spec_name, value_of, scope)
         if request.engine.direct_calls:
             direct = _direct(call, scope, width)
         value = spec_call(
             function,
             constants,
             dtype_lists,
-            results.get(op.key),
+            None if returning else results.get(op.key),
             function is not main,
             scope,
         )
         # Type checkers read a result class off the spec's own arguments.
-        spec_type = "" if len(op.outputs) > 1 else f": {scope.spell('_Op')}[{returns}]"
+        spec_type = ""
+        if returning or len(op.outputs) < 2:
+            outputs = hints.of_result(replace(plan, rules=None), scope, options)
+            spec_type = f": {scope.spell('_Op')}[{outputs}]"
         spec = lay_out(around(f"{spec_name}{spec_type} = ", value), width)
     return FunctionView(
         name=function.name,
@@ -184,6 +201,8 @@ def function_view(
         forward=forward,
         call=call,
         direct=direct,
+        steps=steps,
+        returning=returning,
         spec=spec,
         width=width,
     )
@@ -261,13 +280,14 @@ def _result_view(
     function: Function, description: Description, scope: Scope, request: Request
 ) -> ResultView:
     width = request.line_length
+    plan = function.plan
     fields = tuple(
         FieldView(
-            name,
-            hints.of_output(function.op, arg, scope, request.api.options),
-            name in ("count", "index"),
+            plan.fields[arg.name],
+            hints.of_output(plan, arg, scope, request.api.options),
+            plan.fields[arg.name] in ("count", "index"),
         )
-        for arg, name in zip(function.op.outputs, function.plan.fields.values())
+        for arg in plan.results
     )
     lines = docstrings.result_lines(function.name, description, width - len(INDENT))
     return ResultView(
@@ -291,13 +311,17 @@ def _forward(function: Function, main: Function, shared: Shared) -> ForwardView:
     return ForwardView(callee, arguments, result, scope.unused("outputs"))
 
 
-def _call(function: Function, spec_name: str, scope: Scope) -> CallView:
+def _call(
+    function: Function, spec_name: str, value_of: Callable[[str], str], scope: Scope
+) -> CallView:
     plan = function.plan
     return CallView(
         spec_name,
         scope.spell("_NodeBuilder"),
-        tuple(plan.inputs.values()),
-        tuple([AttrView(string(key), name) for key, name in plan.attrs.items()]),
+        tuple(map(value_of, plan.inputs.values())),
+        tuple(
+            [AttrView(string(key), value_of(name)) for key, name in plan.attrs.items()]
+        ),
         function.parameter_for("output_count"),
         function.parameter_for("node_name"),
     )

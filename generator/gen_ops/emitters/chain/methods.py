@@ -112,11 +112,11 @@ def _method_view(
         for p in method.parameters
     }
     own = [p._replace(name=local[p.name]) for p in method.parameters]
-    if len(op.outputs) > 1:
+    if len(function.plan.results) > 1:
         result = modules[home.module].result_classes[op.key]
         returns = scope.sibling(home.module, result, result)
     else:
-        returns = hints.of_result(op, scope, request.api.options)
+        returns = hints.of_result(function.plan, scope, request.api.options)
     warning = deprecation(function, api.ops[op.key])
     width = request.line_length - len(inner)
     lines = docstrings.function_lines(_description(method, local, api), warning, width)

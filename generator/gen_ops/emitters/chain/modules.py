@@ -14,10 +14,12 @@ from ...languages.python.layout import INDENT, Brackets, around, lay_out
 from ...languages.python.literals import string
 from ...languages.python.scope import Scope
 from ...model.names import claim
-from ..emitter import ENGINE_MODULE, Request
+from ..emitter import ENGINE_MODULE, FAKES_MODULE, Request
+from ..torch_fakes import fake_kernels
 from .dtype_lists import DTypeLists
 from .functions import FunctionView, Shared, function_view
 from .parts import parts_of
+from .rules import runs_rules
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +49,8 @@ class ModuleView:
     names_classes: bool
     imports_private_names: bool
     """Whether it imports a hidden function under another name, which no code here uses."""
-    loading: str | None
-    """The statement that loads the package's libraries and modules."""
+    loading: tuple[str, ...]
+    """The statements that load the package's libraries, modules and fake kernels."""
 
 
 def module_views(name: str, api: Api, request: Request) -> list[ModuleView]:
@@ -85,12 +87,12 @@ def _file_view(
         borrowed.update({each: (f".{file}", each, each) for each in moved})
     defined = [] if parts else [e for e in functions if api.definition_of(e) is e]
     fields = [
-        f for e in defined if len(e.op.outputs) > 1 for f in e.plan.fields.values()
+        f for e in defined if len(e.plan.results) > 1 for f in e.plan.fields.values()
     ]
     scope = Scope(
         home="." * len(steps) + ENGINE_MODULE,
         shadows=[*submodules, *parts, *borrowed, *(e.name for e in functions), *fields],
-        parameters=[p.name for function in defined for p in function.parameters],
+        parameters=[name for function in defined for name in function.variables],
     )
     with_specs = (e.op for e in defined if not is_forwarder(e, api.ops[e.op.key]))
     shared = Shared(scope, DTypeLists(with_specs, scope), results, [])
@@ -124,11 +126,14 @@ def _file_view(
     )
     if part:
         text = f"Some functions of `{name}`, which is where to import them from."
-    loading = None
+    loading = []
     if not name and (request.options["libraries"] or request.options["modules"]):
-        loading = f"{scope.spell('_load')}({scope.spell('_PACKAGE')})"
+        loading.append(f"{scope.spell('_load')}({scope.spell('_PACKAGE')})")
+    if not name and runs_rules(request) and fake_kernels(request):
+        fakes = string(f".{FAKES_MODULE}")
+        loading.append(f"{scope.spell('import_module')}({fakes}, __name__)")
     return ModuleView(
-        loading=loading,
+        loading=tuple(loading),
         imports_private_names=any(
             local not in public and (local not in private or local != original)
             for _, original, local in lazy

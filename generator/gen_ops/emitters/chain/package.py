@@ -5,18 +5,22 @@ from __future__ import annotations
 from ...api.package import METHODS_MODULE
 from ...diagnostics import on_disk
 from ...engines.engine import module_name_problem
-from ..emitter import ENGINE_MODULE, RUNTIME_COPY, Request
+from ..emitter import ENGINE_MODULE, FAKES_MODULE, RUNTIME_COPY, Request
+from ..torch_rules import refuse_unknown_dtypes
 from .engine_module import engine_view
 from .formatting import Formatter, joined
 from .methods import mixin_view
 from .modules import module_views
 from .rendering import layout_filters
+from .rules import fakes_file, runs_rules
 from .standalone import runtime_copy
 
 
 def emit(request: Request) -> dict[str, str]:
     _check_options(request)
     api, render = request.api, request.render
+    if runs_rules(request):
+        refuse_unknown_dtypes(request)
     request.templates.filters.update(layout_filters(request.line_length))
     views = {name: module_views(name, api, request) for name in api.modules}
     rendered = {
@@ -37,6 +41,8 @@ def emit(request: Request) -> dict[str, str]:
             files[on_disk(path)] = formatter.custom(text)
         else:
             files[on_disk(path)] = formatter.pieces(text)
+    if fakes := fakes_file(request):
+        files[f"{FAKES_MODULE}.py"] = fakes
     if request.options["standalone"]:
         for path, text in runtime_copy(engine.modules).items():
             files[f"{RUNTIME_COPY}/{path}"] = formatter.clean(text)

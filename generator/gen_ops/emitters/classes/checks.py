@@ -6,8 +6,10 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from ...api.rule_plans import refuse_changes_to_the_call
 from ...diagnostics import Problems, plural
 from ...model import BROKEN, Arg, Attr, DType, Library, TensorValue
+from ...rules import rules_of
 from ...runtime.specs.limits import number_fits
 from .types import DTYPES, KIND_NAMES, has_cpp_type
 
@@ -19,6 +21,8 @@ _Fault = tuple[str, str]
 def check(library: Library, problems: Problems) -> None:
     ops = [op for op in library.ops if op.visibility != "skip"]
     for op in ops:
+        if rules := rules_of(op, library.dtypes, Problems()):
+            refuse_changes_to_the_call(op, rules, problems)
         members: list[Arg | Attr] = [*op.inputs, *op.outputs, *op.attrs]
         for member in members:
             faults = _of_arg(member) if isinstance(member, Arg) else _of_attr(member)

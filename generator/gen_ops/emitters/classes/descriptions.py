@@ -5,10 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from ...api.notes import Notes, code_span, deprecation_note, with_notes
+from ...api.rule_notes import RuleNotes
+from ...diagnostics import Problems
 from ...languages import prose
 from ...languages.cpp import literals
 from ...model import Arg, Attr, rename_in_text
 from ...model.stated_defaults import states_default
+from ...rules import rules_of, spelling
 from . import defaults
 from .members import Members
 from .modules import ClassName, Wrapper
@@ -53,6 +56,9 @@ class Descriptions:
         self._renames = {**members.outputs, **attrs, **members.inputs}
         inputs = [member for member in members.parameters if isinstance(member, Arg)]
         self._notes = Notes(self._op, inputs, members.inputs, attrs, _code, _dtype)
+        rules = rules_of(self._op, (), Problems())
+        names = {spelling(name): own for name, own in attrs.items()}
+        self._rules, self._inputs = RuleNotes(rules, members.inputs, names), inputs
 
     def of_op(self) -> str:
         op = self._op
@@ -60,12 +66,15 @@ class Descriptions:
         texts = (
             summary or f"Adds a `{op.name}` node to the graph.",
             prose.closed(rename_in_text(op.description, self._renames)),
+            *self._rules.of_op(),
         )
         return "\n\n".join(filter(None, texts))
 
     def of_member(self, member: Arg | Attr) -> str:
         if isinstance(member, Arg):
-            notes = self._notes.of_tensor(member)
+            is_input = any(member is arg for arg in self._inputs)
+            notes = self._rules.of_tensor(member, is_input)
+            notes += self._notes.of_tensor(member)
         else:
             notes = self._notes.limits(member) + _default_note(member)
         text = rename_in_text(member.description, self._renames)

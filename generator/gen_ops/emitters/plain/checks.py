@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...api import Function
 from ...languages import prose
@@ -12,18 +12,10 @@ from ...languages.python.layout import INDENT
 from ...languages.python.literals import Field, f_string, literal
 from ...model import KINDS, NONE, Arg, Attr, DType, ListOf, ObjectOf
 from ...runtime.specs.attr_types import leaves_of, members_of
+from ..torch_rules import CheckView
 from ..torch_types import in_pytorch
 
 _INTS = {KINDS["int"], ObjectOf("torch.SymInt")}
-
-
-class CheckView(NamedTuple):
-    """`if FAILS: raise ERROR(MESSAGE)`, after the statement `setup` if there is one."""
-
-    fails: str
-    error: str
-    message: str
-    setup: str = ""
 
 
 class Checks:
@@ -32,20 +24,26 @@ class Checks:
     def __init__(self, function: Function, scope: FileScope, width: int) -> None:
         self._function, self._op, self._scope = function, function.op, scope
         self._width = width
-        self._variables = {parameter.name for parameter in function.parameters}
+        self._variables = function.variables
 
-    def __iter__(self) -> Iterator[CheckView]:
+    def of_attrs(self) -> Iterator[CheckView]:
+        plan = self._function.plan
+        for attr in self._op.settable_attrs():
+            if plan.attrs[attr.name] not in plan.constants:
+                yield from self._limits(attr, plan.attrs[attr.name])
+
+    def of_inputs(self) -> Iterator[CheckView]:
         op, plan = self._op, self._function.plan
-        for arg in op.inputs:
+        inputs = [
+            arg for arg in op.inputs if plan.inputs[arg.name] not in plan.constants
+        ]
+        for arg in inputs:
             if isinstance(arg.item_type, DType):
                 yield from self._dtypes([arg], [arg.item_type.name])
-        for attr in op.attrs:
-            if attr.name in plan.attrs:
-                yield from self._limits(attr, plan.attrs[attr.name])
-            elif typed := [arg for arg in op.inputs if op.type_attr(arg) is attr]:
+        for attr in (attr for attr in op.attrs if attr.name not in plan.attrs):
+            if typed := [arg for arg in inputs if op.type_attr(arg) is attr]:
                 yield from self._dtypes(typed, attr.allowed)
-            else:
-                yield from self._lengths(attr)
+            yield from self._lengths(attr, [a for a in inputs if a.count == attr.name])
 
     def _say(self, builtin: str) -> str:
         return self._scope.builtin(builtin, self._variables)
@@ -115,11 +113,11 @@ class Checks:
             [*is_list, f"{length} < {least}"], "ValueError", complaint, length
         )
 
-    def _lengths(self, count: Attr) -> Iterator[CheckView]:
+    def _lengths(self, count: Attr, lists: Sequence[Arg]) -> Iterator[CheckView]:
         """Of the lists whose length one attr gives."""
         names = self._function.plan.inputs
         earlier: list[tuple[str, str, list[str]]] = []
-        for arg in (arg for arg in self._op.inputs if arg.count == count.name):
+        for arg in lists:
             name = names[arg.name]
             length = f"{self._say('len')}({name})"
             is_given = [f"{name} is not None"] if arg.optional else []

@@ -6,29 +6,36 @@ from dataclasses import replace
 
 from ...languages.python.file_scope import FileScope
 from ..emitter import Request
+from ..torch_fakes import fake_kernels, fakes_source
 from ..torch_file import check_options, file_view, rendered
-from .functions import function_view
+from ..torch_rules import helpers, refuse_unknown_dtypes
+from .functions import Shared, function_view
 
 
 def emit(request: Request) -> str:
     wrapped = (op for op in request.library.ops if op.visibility != "skip")
     ops_from, api = check_options(request, wrapped), request.api
-    functions = api.functions
+    refuse_unknown_dtypes(request)
+    functions, kernels = api.functions, fake_kernels(request)
     scope = FileScope(
         "torch",
         shadows=[function.name for function in functions],
-        parameters=[p.name for function in functions for p in function.parameters],
+        parameters=[name for each in (*functions, *kernels) for name in each.variables],
     )
     namespace = None
     if ops_from and functions:
         namespace = scope.imported(*ops_from, ops_from.name)
-    views, aliases = [], []
+    shared, views, aliases = Shared(scope, namespace, {}), [], []
     for function in functions:
         home = api.definition_of(function)
         if home is function:
-            views.append(function_view(function, namespace, scope, request))
+            views.append(function_view(function, shared, request))
         else:
             aliases.append((function.name, home.name))
+    # What callers come for stands first, and what serves it after.
+    appendix = helpers(scope, shared.helpers) + fakes_source(kernels, namespace, scope)
     public = [function.name for function in functions if not function.hidden]
     module = file_view(request, scope, api.descriptions[""], public, api.extras[""])
-    return rendered(request, module=replace(module, functions=views), aliases=aliases)
+    is_untyped = module.has_untyped_calls or bool(appendix)
+    module = replace(module, functions=views, has_untyped_calls=is_untyped)
+    return rendered(request, module=module, aliases=aliases, appendix=appendix)

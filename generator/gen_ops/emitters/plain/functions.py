@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ...api import Argument, Function, hints
+from ...api import Function, hints
 from ...api.declarations import docstring_of, parameters_of
 from ...api.descriptions import deprecation
 from ...api.functions import implementer, is_forwarder
 from ...languages.python.file_scope import FileScope
 from ...languages.python.layout import INDENT
 from ...languages.python.literals import string
+from ...languages.python.names import is_python_name
 from ...model import Attr
-from ...model.names import claim
+from ...rules.tree import Name
 from ..built_in import TEMPLATES
 from ..emitter import Request
 from ..templates import Templates
-from ..torch_file import attribute, is_python_name, namespace_of
-from .checks import Checks, CheckView
+from ..torch_file import attribute, namespace_of
+from ..torch_rules import RuleSteps, output_variables, statements
+from .checks import Checks
+
+_Value = Callable[[str], str]
+"""Gives what to write for one of a plan's variables, which may be a constant."""
 
 
 class DeprecationView(NamedTuple):
@@ -43,12 +48,17 @@ class FunctionView:
     signature: str
     docstring: str
     deprecation: DeprecationView | None
-    checks: tuple[CheckView, ...]
+    steps: str
+    """The statements that check the arguments, and carry out shape rules."""
     call: str
     outputs: tuple[str, ...]
     """Variables for the op's outputs, if the function cannot return them as they are."""
     results: tuple[str, ...]
     """What it returns: the call, or expressions of `outputs`."""
+
+    @property
+    def returns_call(self) -> bool:
+        return any(self.call in result for result in self.results)
 
     @property
     def body(self) -> str:
@@ -61,32 +71,42 @@ def _built_in() -> Templates:
     return Templates(TEMPLATES / "plain", {})
 
 
-def function_view(
-    function: Function, namespace: str | None, scope: FileScope, request: Request
-) -> FunctionView:
-    """`namespace` is the name that `--ops-from` imports."""
-    op, api = function.op, request.api
-    variables = {parameter.name for parameter in function.parameters}
+class Shared(NamedTuple):
+    """What the functions of the file have in common."""
+
+    scope: FileScope
+    namespace: str | None
+    """The name that `--ops-from` imports."""
+    helpers: dict[str, str]
+    """What the file calls each helper that it needs so far, by its usual name."""
+
+    def helper(self, name: str) -> str:
+        if name not in self.helpers:
+            self.helpers[name] = self.scope.claim(name)
+        return self.helpers[name]
+
+
+def function_view(function: Function, shared: Shared, request: Request) -> FunctionView:
+    op, plan, api, scope = function.op, function.plan, request.api, shared.scope
+    variables = function.variables
     declared = ", ".join(map(str, parameters_of(function, scope, api.options)))
-    returns = hints.of_result(op, scope, api.options)
+    returns = hints.of_result(plan, scope, api.options)
     functions = api.ops[op.key]
     main = implementer(functions)
-    checks: tuple[CheckView, ...] = ()
-    outputs: tuple[str, ...] = ()
     if is_forwarder(function, functions) and main.name not in variables:
         call = f"{main.name}({', '.join(p.argument for p in function.parameters)})"
-        results: tuple[str, ...] = (call,) if op.outputs else ()
+        steps, outputs, results = "", list[str](), [call] if plan.results else []
     else:
-        checks = tuple(Checks(function, scope, request.line_length))
-        call = _call(function, namespace, scope, variables)
-        outputs, results = _results(function, call, scope, variables)
+        steps, argument = _steps(function, shared, request.line_length)
+        call = _call(function, argument, shared)
+        outputs, results = _results(function, call, argument, scope)
     signature = f"def {function.name}({declared}) -> {returns}:"
     # Black and ruff disagree on how to break a long line whose first brackets are empty.
-    if not declared and len(op.outputs) > 1 and len(signature) > request.line_length:
+    if not declared and len(plan.results) > 1 and len(signature) > request.line_length:
         signature = f"{signature.removesuffix(']:')},]:"
-    if results == (call,) and not declared:
-        is_long = len(f"{INDENT}return {call}") > request.line_length
-        results = (f"{call}  # fmt: skip",) if is_long else results
+    is_long = len(f"{INDENT}return {call}") > request.line_length
+    if results == [call] and call.endswith("()") and is_long:
+        results = [f"{call}  # fmt: skip"]
     warning = deprecation(function, functions)
     return FunctionView(
         name=function.name,
@@ -101,10 +121,10 @@ def function_view(
         deprecation=(
             _deprecation(function, warning, scope, variables) if warning else None
         ),
-        checks=checks,
+        steps=steps,
         call=call,
-        outputs=outputs,
-        results=results,
+        outputs=tuple(outputs),
+        results=tuple(results),
     )
 
 
@@ -120,48 +140,65 @@ def _deprecation(
     )
 
 
-def _call(
-    function: Function, namespace: str | None, scope: FileScope, variables: set[str]
-) -> str:
-    op = function.op
-    callee, path = namespace, [op.name, op.overload or "default"]
+def _steps(function: Function, shared: Shared, width: int) -> tuple[str, _Value]:
+    checks, plan = Checks(function, shared.scope, width), function.plan
+    if plan.rules is None:
+        return statements(*checks.of_attrs(), *checks.of_inputs()), str
+
+    def dtype(held: str | Name) -> str:
+        if isinstance(held, Name):
+            return plan.names[held.name]
+        return f"{shared.scope.spell('torch')}.{held}"
+
+    rules = RuleSteps(function, shared.scope, width, shared.helper, dtype)
+    # A limit may apply to a size that was just read, and a dtype to a new tensor.
+    steps = *rules.reading(), *checks.of_attrs(), *rules.checking(), *checks.of_inputs()
+    return statements(*steps), rules.argument
+
+
+def _call(function: Function, value_of: _Value, shared: Shared) -> str:
+    op, scope = function.op, shared.scope
+    callee, path = shared.namespace, [op.name, op.overload or "default"]
     if callee is None:
         callee, path = f"{scope.spell('torch')}.ops", [namespace_of(op), *path]
     for name in path:
-        callee = attribute(callee, name, scope, variables)
+        callee = attribute(callee, name, scope, function.variables)
     arguments, has_gap = [], False
-    for argument in function.plan.arguments:
+    for member, variable, by_keyword in function.plan.arguments:
+        value = value_of(variable)
+        entry = f"{{{string(member.name)}: {value}}}"
+        omits_none = isinstance(member, Attr) and member.omit_none
         # An argument can be left out only if those after it go by keyword.
-        has_gap |= isinstance(argument.member, Attr) and argument.member.omit_none
-        by_keyword = argument.by_keyword or has_gap
-        arguments.append(_keyword(argument) if by_keyword else argument.parameter)
+        has_gap |= omits_none
+        if omits_none and value == "None":
+            continue
+        if omits_none and value == variable:
+            arguments.append(f"**({{}} if {value} is None else {entry})")
+        elif not by_keyword and not has_gap:
+            arguments.append(value)
+        elif is_python_name(member.name):
+            arguments.append(f"{member.name}={value}")
+        else:
+            arguments.append(f"**{entry}")
     return f"{callee}({', '.join(arguments)})"
 
 
-def _keyword(argument: Argument) -> str:
-    member, value = argument.member, argument.parameter
-    entry = f"{{{string(member.name)}: {value}}}"
-    if isinstance(member, Attr) and member.omit_none:
-        return f"**({{}} if {value} is None else {entry})"
-    return f"{member.name}={value}" if is_python_name(member.name) else f"**{entry}"
-
-
 def _results(
-    function: Function, call: str, scope: FileScope, variables: set[str]
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    outputs = function.op.outputs
-    if not any(arg.tuple for arg in outputs):
-        return (), (call,) if outputs else ()
-    as_tuple = scope.builtin("tuple", variables)
-    if len(outputs) == 1 and not outputs[0].optional:
-        return (), (f"{as_tuple}({call})",)
-    taken = {*variables, "tuple"}
-    names = [claim(scope.unused(name), taken) for name in function.plan.fields.values()]
+    function: Function, call: str, value_of: _Value, scope: FileScope
+) -> tuple[list[str], list[str]]:
+    """The variables for the op's outputs, and the expressions to return."""
+    op, wanted = function.op, function.plan.results
+    if op.returns is None and not any(arg.tuple for arg in wanted):
+        return [], [call] if wanted else []
+    as_tuple = scope.builtin("tuple", function.variables)
+    if op.returns is None and len(wanted) == 1 and not wanted[0].optional:
+        return [], [f"{as_tuple}({call})"]
+    targets, variables = output_variables(function, scope)
     results = []
-    for name, arg in zip(names, outputs):
-        converted = f"{as_tuple}({name})" if arg.tuple else name
+    for name, arg in zip(map(value_of, variables), wanted):
+        result = f"{as_tuple}({name})" if arg.tuple else name
         is_guarded = arg.tuple and arg.optional
         results.append(
-            f"None if {name} is None else {converted}" if is_guarded else converted
+            f"None if {name} is None else {result}" if is_guarded else result
         )
-    return tuple(names), tuple(results)
+    return targets, results

@@ -5,15 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from ...api import NO_DEFAULT, Api, Function
+from ...api import Api, Function
 from ...api.signatures import signature
 from ...diagnostics import Problems
 from ...languages.python import names
-from ...model import MEMBER_KEYS, Arg, Attr, Layout, Op, Passing, rename_in_text
-from ...model.layouts import Slot
+from ...model import MEMBER_KEYS, Arg, Attr, Op, rename_in_text
 from ..emitter import Request
-from ..torch_file import is_python_name, namespace_of
-from ..torch_types import OPTIONS, in_torch_terms
+from ..torch_file import namespace_of
+from ..torch_types import OPTIONS, as_in_the_schema, in_torch_terms
 
 _Member = TypeVar("_Member", Arg, Attr)
 
@@ -43,7 +42,7 @@ def protocol_api(request: Request) -> Api:
 
 
 def _function(op: Op, problems: Problems) -> Function:
-    parameters, plan = signature(op, OPTIONS, problems)
+    parameters, plan = signature(op, None, OPTIONS, problems)
     name = f"{op.name}.{op.overload}" if op.overload else op.name
     module = names.identifier(namespace_of(op), "op_")
     return Function(
@@ -66,7 +65,7 @@ def _as_in_the_engine(defined: Op, merged: Op) -> Op:
         overload=defined.overload,
         summary=merged.summary,
         description=merged.description,
-        output_count=False,
+        order=defined.order,
         **members,
     )
     everyone = [m for key in MEMBER_KEYS for m in getattr(merged, key)]
@@ -77,25 +76,12 @@ def _as_in_the_engine(defined: Op, merged: Op) -> Op:
         if m.rename_to and m.rename_to not in taken
     }
     op = op.with_texts(lambda text: rename_in_text(text, engine_names))
-    return _with_order(op, defined.order)
+    return as_in_the_schema(op)
 
 
 def _member(defined: _Member, merged: _Member) -> _Member:
     member = replace(defined, rename_to=None, description=merged.description)
     if isinstance(member, Arg):
-        return replace(member, tuple=False, default=NO_DEFAULT)
+        return replace(member, tuple=False, shape=None, like=None)
     # Such an attr can be left out, but does not take None.
     return replace(member, optional=False, default=...) if member.omit_none else member
-
-
-def _with_order(op: Op, order: Layout | None) -> Op:
-    """A parameter such as `from` cannot be a keyword, and so neither can those before it."""
-    members: list[Arg | Attr] = [*op.inputs, *op.settable_attrs()]
-    given = order.slots if order else [Slot(m.name, Passing.EITHER) for m in members]
-    slots, is_positional = [], False
-    for name, passing in reversed(given):
-        if passing is not Passing.KEYWORD:
-            is_positional |= not is_python_name(name)
-            passing = Passing.POSITION if is_positional else Passing.EITHER
-        slots.append(Slot(name, passing))
-    return replace(op, order=Layout(tuple(reversed(slots))))

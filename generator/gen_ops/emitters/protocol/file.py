@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...api import Function, Parameter, Passing, hints
+from ...api import Function, hints
 from ...api.declarations import docstring_of, parameters_of
 from ...languages.python import names
 from ...languages.python.file_scope import FileScope
@@ -16,7 +16,7 @@ from ..torch_file import (
     attribute,
     check_options,
     file_view,
-    is_python_name,
+    has_no_keyword,
     namespace_of,
     rendered,
 )
@@ -83,7 +83,7 @@ def _by_name(functions: Sequence[Function], request: Request) -> list[list[Funct
     groups: dict[str, list[Function]] = {}
     for function in functions:
         op = function.op
-        if is_python_name(op.name):
+        if names.is_python_name(op.name):
             groups.setdefault(op.name, []).append(function)
         else:
             message = f"{op.key} has no type, since Python reaches it only with getattr"
@@ -100,15 +100,15 @@ def _op(overloads: Sequence[Function], scope: FileScope, request: Request) -> Op
         first.op.name,
         scope.claim(f"_{names.class_name(first.op.name)}"),
         docstring_of(first, request.api, request.line_length),
-        (*calls, *(method for method in methods if is_python_name(method.name))),
+        (*calls, *(method for method in methods if names.is_python_name(method.name))),
     )
 
 
 def _method(function: Function, scope: FileScope, request: Request) -> MethodView:
     op, api = function.op, request.api
     taken = {parameter.name for parameter in function.parameters}
-    unnamed = list(filter(_has_no_keyword, function.parameters))
-    named = tuple(p for p in function.parameters if not _has_no_keyword(p))
+    unnamed = list(filter(has_no_keyword, function.parameters))
+    named = tuple(p for p in function.parameters if not has_no_keyword(p))
     declared = parameters_of(replace(function, parameters=named), scope, api.options)
     if unnamed:
         types = (str(hints.of_parameter(op, p, scope, api.options)) for p in unnamed)
@@ -119,13 +119,6 @@ def _method(function: Function, scope: FileScope, request: Request) -> MethodVie
         op.overload or "default",
         None,
         (receiver, *map(str, declared)),
-        hints.of_result(op, scope, api.options),
+        hints.of_result(function.plan, scope, api.options),
         docstring_of(function, api, request.line_length, depth=2),
     )
-
-
-def _has_no_keyword(parameter: Parameter) -> bool:
-    """One such as `from` after the `*` can be given only through `**`."""
-    member = parameter.member
-    is_keyword = parameter.passing is Passing.KEYWORD
-    return is_keyword and member is not None and not is_python_name(member.name)

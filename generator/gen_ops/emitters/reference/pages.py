@@ -113,7 +113,7 @@ def _section(function: Function, api: Api) -> Section:
             for a in aliases
         ),
         tuple(row for role, row in rows if role == "input"),
-        tuple(row for role, row in rows if role in ("attr", "output_count")),
+        tuple(row for role, row in rows if role not in ("input", "node_name")),
         tuple(Row(markdown.code(name), markdown.cell(t)) for name, t in text.outputs),
         tuple(markdown.code(m.name) for m in function.op.methods),
         tuple(
@@ -129,9 +129,10 @@ def _section(function: Function, api: Api) -> Section:
 
 def _row(parameter: Parameter, item: Item) -> Row:
     member, default = parameter.member, parameter.default
+    own_type = "type" if parameter.role == "dtype" else "int"
     return Row(
         markdown.code(item.name),
         markdown.cell(item.text),
-        markdown.code(str(member.type) if isinstance(member, Attr) else "int"),
+        markdown.code(str(member.type) if isinstance(member, Attr) else own_type),
         "required" if default is NO_DEFAULT else markdown.code(str(literal(default))),
     )

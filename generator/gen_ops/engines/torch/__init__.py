@@ -46,6 +46,7 @@ engine = Engine(
     ),
     node_names=False,
     direct_calls=True,
+    torch_tensors=True,
     own_types=("DTypeLike",),
     tracing="gen_ops.backends.torch.tracing",
 )

@@ -41,12 +41,9 @@ class FileScope(Scope):
         return local
 
     def builtin(self, name: str, variables: Container[str]) -> str:
-        """How to say a builtin inside a function that has these variables."""
-        return (
-            f"{self.spell('builtins')}.{name}"
-            if name in variables
-            else self.spell(name)
-        )
+        if name in variables:
+            return f"{self.spell('builtins')}.{name}"
+        return self.spell(name)
 
     def class_named(self, path: str) -> str:
         module, name = split_class_path(path)

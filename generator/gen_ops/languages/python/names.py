@@ -54,6 +54,10 @@ def identifier(text: str, prefix: str = "arg_") -> str:
     return f"{text}_" if text in RESERVED else text
 
 
+def is_python_name(name: str) -> bool:
+    return identifier(name) == name
+
+
 def is_dunder(name: str) -> bool:
     return name[:2] == name[-2:] == "__" and name[-3:] != "___"
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from ...model.names import claim
 from .imports import Import, from_imports
@@ -17,6 +17,7 @@ _STANDARD = {
     "annotations": "__future__",
     "Callable": "collections.abc",
     "Sequence": "collections.abc",
+    "import_module": "importlib",
     "inf": "math",
     "nan": "math",
     "Any": "typing",
@@ -121,7 +122,11 @@ class Scope:
         return self._builtin(name)
 
     def _builtin(self, name: str) -> str:
-        if name not in self._shadows:
+        return self.builtin(name, ())
+
+    def builtin(self, name: str, variables: Container[str]) -> str:
+        """How to say a builtin inside a function that has these variables."""
+        if name not in self._shadows and name not in variables:
             return name
         self._builtins = self._builtins or self.claim("builtins")
         return f"{self._builtins}.{name}"

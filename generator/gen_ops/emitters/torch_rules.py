@@ -1,0 +1,335 @@
+"""Shape rules as the statements of a function, for both styles that run on PyTorch."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from ..api import CallPlan, Function
+from ..diagnostics import plural
+from ..languages.python.expressions import CodePrinter, Printer, subscript
+from ..languages.python.layout import INDENT
+from ..languages.python.literals import Field, f_string, literal, string, tuple_of
+from ..languages.python.scope import Scope
+from ..model import DType
+from ..model.names import claim
+from ..rules import Binding, DTypeOf, TensorRule
+from ..rules.resolved import terms_of
+from ..rules.tree import (
+    Expression,
+    Logic,
+    Name,
+    Wildcard,
+    conjuncts,
+    names_in,
+)
+from .built_in import TEMPLATES
+from .emitter import Request
+from .templates import Templates
+from .torch_types import in_pytorch
+
+REST = Wildcard.REST.value
+
+
+class CheckView(NamedTuple):
+    """`if FAILS: raise ERROR(MESSAGE)`, after the statement `setup` if there is one."""
+
+    fails: str
+    error: str
+    message: str
+    setup: str = ""
+
+
+class TensorView(NamedTuple):
+    """What is done with one input, once every size is known."""
+
+    name: str
+    setup: str
+    check: str
+    """The statement that checks one that is given. It is empty if there is nothing to check."""
+    allocation: str
+    may_be_none: bool
+    is_parameter: bool
+
+
+@functools.cache
+def templates() -> Templates:
+    return Templates(TEMPLATES / "rules", {})
+
+
+def statements(*steps: CheckView | TensorView | str) -> str:
+    """A string is a whole statement."""
+    return templates().render("_steps.py.jinja", steps=steps) if steps else ""
+
+
+def helpers(scope: Scope, used: Mapping[str, str]) -> str:
+    """The functions that the statements call. `used` has their names, by their usual ones."""
+    if not used:
+        return ""
+    return templates().render("_helpers.py.jinja", names=used, spell=scope.spell)
+
+
+def refuse_unknown_dtypes(request: Request) -> None:
+    for own in request.api.ops.values():
+        rules = own[0].plan.rules
+        for rule in (*rules.inputs, *rules.outputs) if rules else ():
+            if isinstance(rule.dtype, DType) and not in_pytorch([rule.dtype.name]):
+                request.error(
+                    f"PyTorch has no dtype {rule.dtype}", rule.arg.place("dtype")
+                )
+
+
+class Tensors:
+    """Reads sizes from tensors and makes new ones, in a wrapper or in a fake kernel."""
+
+    def __init__(
+        self, plan: CallPlan, code: CodePrinter, dtype: Callable[[str | Name], str]
+    ) -> None:
+        self._plan, self._code, self._dtype = plan, code, dtype
+
+    def read(
+        self, rule: TensorRule, sizes: Mapping[str, Binding], blank: str, unpack: bool
+    ) -> str | None:
+        """The statement that sets those of `sizes` that this input gives."""
+        shape, tensor = rule.shape or (), self._plan.inputs[rule.arg.name]
+        names = self._plan.names
+        own = {b.position: names[name] for name, b in sizes.items() if b.rule is rule}
+        if len(own) == 1 and (not unpack or len(shape) == 1):
+            ((position, name),) = own.items()
+            index = subscript(shape, position)
+            return f"{name} = {tensor}.shape" + ("" if index == ":" else f"[{index}]")
+        targets = [
+            # To a type checker, one name cannot stand for both a size and a list of them.
+            (
+                f"*{own.get(at, blank + '_')}"
+                if size is Wildcard.REST
+                else own.get(at, blank)
+            )
+            for at, size in enumerate(shape)
+        ]
+        return f"{', '.join(targets)} = {tensor}.shape" if own else None
+
+    def shape(self, rule: TensorRule, has_rest: bool = True) -> str:
+        """Unless something gives `...` a value, it matches any sizes, as `_` does."""
+        plan, shape = self._plan, rule.shape
+        if shape is None:
+            assert rule.like is not None
+            return f"{plan.inputs[rule.like.name]}.shape"
+        items = []
+        for position, size in enumerate(shape):
+            if not isinstance(size, Wildcard):
+                items.append(self._code(size))
+            elif size is Wildcard.REST and has_rest:
+                items.append(f"*{plan.names[REST]}")
+            else:
+                own = (
+                    f"{plan.inputs[rule.arg.name]}.shape[{subscript(shape, position)}]"
+                )
+                items.append(f"*{own}" if size is Wildcard.REST else own)
+        return str(tuple_of(items))
+
+    def new(self, rule: TensorRule, shape: str, spell: Callable[[str], str]) -> str:
+        """It is contiguous, whatever the strides of the tensor that it is like."""
+        assert rule.like is not None
+        inputs, fill, dtype = self._plan.inputs, rule.arg.fill, rule.dtype
+        method, arguments = "new_empty", [shape]
+        if fill is not None and repr(fill) in ("0", "0.0", "False"):
+            method = "new_zeros"
+        elif fill is not None:
+            method, arguments = "new_full", [shape, str(literal(fill, spell))]
+        if isinstance(dtype, DTypeOf):
+            arguments.append(f"dtype={inputs[dtype.arg.name]}.dtype")
+        elif dtype is not None:
+            held = dtype.name if isinstance(dtype, DType) else dtype
+            arguments.append(f"dtype={self._dtype(held)}")
+        return f"{inputs[rule.like.name]}.{method}({', '.join(arguments)})"
+
+
+class RuleSteps:
+    """The steps that come before the call. `helper` and `dtype` differ between the styles."""
+
+    def __init__(
+        self,
+        function: Function,
+        scope: Scope,
+        width: int,
+        helper: Callable[[str], str],
+        dtype: Callable[[str | Name], str],
+    ) -> None:
+        assert function.plan.rules is not None
+        self._function, self._plan, self._rules = (
+            function,
+            function.plan,
+            function.plan.rules,
+        )
+        self._scope, self._width, self._helper = scope, width, helper
+        plan, rules = self._plan, self._rules
+        self._flexible = {
+            name.name
+            for name in names_in(*rules.input_terms())
+            if name.index is not None and not rules.attrs[name.name].is_list
+        }
+        self._code = CodePrinter(plan.names, rules.types, self._flexible, self._say)
+        self._words, self._tensors = Printer(plan.names), Tensors(
+            plan, self._code, dtype
+        )
+        self._compared = [rule for rule in rules.inputs if self._is_compared(rule)]
+        terms = [*rules.conditions, *terms_of(tuple(self._compared))]
+        self._used = {name.name for name in names_in(*terms)}
+        if Wildcard.REST in terms:
+            self._used.add(REST)
+        self._sizes = {
+            name: binding
+            for name, binding in rules.sizes.items()
+            if name in self._used or name in rules.attrs
+        }
+
+    def _say(self, name: str) -> str:
+        if name == "Sequence":
+            return self._scope.spell(name)
+        return self._scope.builtin(name, self._function.variables)
+
+    def _is_compared(self, rule: TensorRule) -> bool:
+        """Whether its shape says more than how many sizes it has, and what they are called."""
+        if rule.shape is None or rule.like or self._plan.op.takes_none(rule.arg):
+            return self._plan.inputs[rule.arg.name] not in self._plan.constants
+        given = {b.position for b in self._rules.sizes.values() if b.rule is rule}
+        return any(
+            size is not Wildcard.ANY and position not in given
+            for position, size in enumerate(rule.shape)
+        )
+
+    def argument(self, variable: str) -> str:
+        """What to pass for one of the plan's variables."""
+        constants = self._plan.constants
+        if variable not in constants or variable in self._named_constants():
+            return variable
+        return str(literal(constants[variable], self._scope.spell))
+
+    def _named_constants(self) -> list[str]:
+        used = {self._plan.names.get(name) for name in self._used}
+        return [variable for variable in self._plan.constants if variable in used]
+
+    def _refusal(self, fails: str, *parts: str | Field) -> CheckView:
+        room = self._width - 3 * len(INDENT)
+        message = f_string([f"{self._function.name}(): ", *parts], room)
+        return CheckView(fails, self._say("ValueError"), message)
+
+    def reading(self) -> Iterator[CheckView | str]:
+        """Gives each name its value."""
+        for variable in self._named_constants():
+            yield f"{variable} = {literal(self._plan.constants[variable], self._scope.spell)}"
+        blank = self._scope.unused("_")
+        for rule in self._rules.inputs:
+            if rank := self._rank(rule):
+                yield rank
+            if statement := self._tensors.read(rule, self._sizes, blank, unpack=False):
+                yield statement
+
+    def _rank(self, rule: TensorRule) -> CheckView | None:
+        """Only where sizes are read by position. Comparing whole shapes covers the rest."""
+        shape, name = rule.shape, self._plan.inputs[rule.arg.name]
+        if shape is None or name in self._plan.constants:
+            return None
+        has_rest = Wildcard.REST in shape
+        is_read = (
+            any(binding.rule is rule for binding in self._sizes.values())
+            or Wildcard.ANY in shape
+            or (has_rest and REST not in self._rules.sizes)
+        )
+        count = len(shape) - 1 if has_rest else len(shape)
+        if (not is_read and rule in self._compared) or (has_rest and not count):
+            return None
+        fails = f"{name}.ndim {'<' if has_rest else '!='} {count}"
+        if self._plan.op.takes_none(rule.arg):
+            fails = f"{name} is not None and {fails}"
+        wanted = f"{'at least ' if has_rest else ''}{plural(count, 'dimension')}"
+        return self._refusal(
+            fails, f"{name} must have {wanted}, not ", Field(f"{name}.ndim")
+        )
+
+    def checking(self) -> Iterator[CheckView | TensorView]:
+        """The conditions, and then the inputs' shapes, which may divide by what those guard."""
+        lengths: dict[str, int] = {}
+        for part in (
+            part for whole in self._rules.conditions for part in conjuncts(whole)
+        ):
+            # Python would skip all but the first operand of an `or`, if that one holds.
+            first = part.operands[0] if isinstance(part, Logic) else part
+            yield from self._lengths(names_in(first), lengths)
+            yield self._condition(part)
+        yield from self._lengths(names_in(*terms_of(tuple(self._compared))), lengths)
+        yield from map(self._tensor, self._compared)
+
+    def _lengths(
+        self, names: Collection[Name], known: dict[str, int]
+    ) -> Iterator[CheckView]:
+        needed: dict[str, int] = {}
+        for name in names:
+            if name.index is not None:
+                least = -name.index if name.index < 0 else name.index + 1
+                needed[name.name] = max(least, needed.get(name.name, 0))
+        for key, least in needed.items():
+            variable = self._plan.names[key]
+            if least <= known.get(key, 0) or variable in self._plan.constants:
+                continue
+            known[key], length = least, f"{self._say('len')}({variable})"
+            fails = f"{length} < {least}"
+            if key in self._flexible:
+                is_list = (
+                    f"{self._say('isinstance')}({variable}, {self._say('Sequence')})"
+                )
+                fails = f"{is_list} and {fails}"
+            complaint = f"{variable} must have at least {plural(least, 'item')}, not "
+            yield self._refusal(fails, complaint, Field(length))
+
+    def _condition(self, condition: Expression) -> CheckView:
+        parts: list[str | Field] = [f"{self._words(condition)} must hold"]
+        for at, name in enumerate(dict.fromkeys(n.name for n in names_in(condition))):
+            variable, binding = self._plan.names[name], self._rules.sizes.get(name)
+            parts += [", " if at else ", but ", f"{variable} = ", Field(variable)]
+            if binding:
+                parts.append(f" in {self._plan.inputs[binding.rule.arg.name]}")
+        return self._refusal(
+            f"{self._helper('_fails')}({self._code(condition)})", *parts
+        )
+
+    def _tensor(self, rule: TensorRule) -> TensorView:
+        plan, name = self._plan, self._plan.inputs[rule.arg.name]
+        is_parameter = any(p.member is rule.arg for p in self._function.parameters)
+        shape, setup = self._tensors.shape(rule, REST in self._rules.sizes), ""
+        if rule.is_allocated and is_parameter and rule.shape:
+            variable = self._scope.unused(f"{name}_shape")
+            shape, setup = variable, f"{variable} = {shape}"
+        if rule.shape is None:
+            assert rule.like is not None
+            wanted = f"of {plan.inputs[rule.like.name]}"
+        else:
+            wanted = self._words.shape(rule.shape)
+        demand = string(f"{self._function.name}(): {name} must have the shape {wanted}")
+        check = ""
+        if is_parameter:
+            check = f"{self._helper('_check_shape')}({name}, {shape}, {demand})"
+        allocation = ""
+        if rule.is_allocated:
+            allocation = self._tensors.new(rule, shape, self._scope.spell)
+        may_be_none = plan.op.takes_none(rule.arg)
+        return TensorView(name, setup, check, allocation, may_be_none, is_parameter)
+
+
+def output_variables(function: Function, scope: Scope) -> tuple[list[str], list[str]]:
+    """The targets that the op's outputs are assigned to, and the variables that are returned."""
+    plan, taken = function.plan, function.variables
+    names = {
+        id(arg): claim(scope.unused(plan.fields[arg.name]), taken)
+        for arg in plan.results
+        if not plan.is_input(arg)
+    }
+    blank = scope.unused("_")
+    targets = (
+        [names.get(id(arg), blank) for arg in function.op.outputs] if names else []
+    )
+    return targets, [
+        names.get(id(arg)) or plan.inputs[arg.name] for arg in plan.results
+    ]

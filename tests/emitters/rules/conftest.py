@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture(params=["plain", "chain"])
+def style(request):
+    return request.param
