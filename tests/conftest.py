@@ -6,6 +6,7 @@ from typing import NamedTuple
 import hypothesis
 import pytest
 from helpers import CORPUS, NO_CORPUS, import_generated, write
+from torch_files import Lab, load_file
 
 from gen_ops.cli import main
 
@@ -145,8 +146,6 @@ def tf_ops(imported):
 
 @pytest.fixture(scope="session")
 def plain_aten(imported):
-    from torch_files import load_file
-
     pytest.importorskip("torch")
     folder = imported("torch")
     return load_file(folder, folder.parent)
@@ -157,3 +156,9 @@ def aten(imported):
     pytest.importorskip("torch")
     folder = imported("torch")
     return import_generated(folder, folder.parent, backend="torch").aten
+
+
+@pytest.fixture
+def lab(tmp_path):
+    pytest.importorskip("torch")
+    return Lab(tmp_path)

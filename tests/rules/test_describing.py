@@ -45,7 +45,10 @@ def test_another_backend_gets_docs_and_the_same_call(build, shape):
     text = " ".join(inspect.getdoc(norm).split())
     assert "Requires `n % step == 0`." in text
     assert "signal: Of shape `[..., n, max(n, 2)]`." in text
-    assert "Has the shape, dtype and device of `signal`." in text
+    assert (
+        "Has the shape of `signal`. Has the device of `signal`. Of dtype `float32`."
+        in text
+    )
     assert recorded(norm, 1.0, 3).attrs == {"from": 3}
 
 

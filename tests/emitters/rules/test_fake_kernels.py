@@ -11,19 +11,19 @@ POOL = """
   inputs: [{name: x, shape: [..., n]}]
   attrs: [{name: stride, default: [5, 5]}]
   outputs:
-    - {name: y, like: x, dtype: dtype, shape: "[..., max(n // stride[1], lambda_, 1)]"}
+    - {name: y, like: x, dtype: dtype, shape: "[..., max(n // stride[1], least, 1)]"}
     - {name: index, like: x, dtype: int64}
 """
 
 
 @pytest.fixture
 def pool(lab, style):
-    def kernel(x, stride=(2, 2), dtype=None, **keywords):
-        size = max(x.shape[-1] // stride[1], keywords.get("lambda", 0), 1)
+    def kernel(x, stride=(2, 2), dtype=None, *, least=0):
+        size = max(x.shape[-1] // stride[1], least, 1)
         return x[..., :size].to(dtype, copy=True).contiguous(), x.long().contiguous()
 
     schema = (
-        "pool.dim(Tensor x, int[2] stride=2, ScalarType? dtype=None, *, int lambda=0) "
+        "pool.dim(Tensor x, int[2] stride=2, ScalarType? dtype=None, *, int least=0) "
         "-> (Tensor y, Tensor index)"
     )
     lab.define(schema, kernel, "CPU")
@@ -32,7 +32,7 @@ def pool(lab, style):
 
 @pytest.mark.parametrize(
     ("arguments", "keywords"),
-    [((), {}), ((3, torch.float64), {}), (([1, 20],), {"lambda": 4})],
+    [((), {}), ((3, torch.float64), {}), (([1, 20],), {"least": 4})],
 )
 def test_it_agrees_with_the_kernel(lab, pool, arguments, keywords):
     """With no stride, the op's own default counts, and not the override's."""
@@ -52,6 +52,13 @@ def test_inductor_makes_one_graph_even_if_sizes_depend_on_data(pool):
     with torch.compiler.set_stance("fail_on_recompile"):
         assert compiled(torch.ones(3)).shape == (1,)
         assert compiled(torch.arange(31.0)).shape == (6,)
+
+
+def test_a_keyword_that_python_reserves(lab, style):
+    lab.define("f(Tensor x, *, int lambda=3) -> Tensor", key="CPU")
+    rule = "[{name: f, outputs: [{name: output, like: x, shape: [lambda_]}]}]"
+    f, x = lab.imported(rule, style=style).f, torch.ones(1, device="meta")
+    assert (f(x).shape, f(x, lambda_=5).shape) == ((3,), (5,))
 
 
 def test_it_replaces_another_and_skips_an_op_that_the_build_lacks(lab, style):
