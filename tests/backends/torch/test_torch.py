@@ -158,6 +158,25 @@ def test_what_torch_ops_takes_and_gives(aten):
         aten.ones([1], dtype="strided")
 
 
+@pytest.mark.parametrize("kind", [int, float, complex, bool])
+def test_pythons_types_mean_what_they_do_to_pytorch(aten, chained_aten, kind):
+    for ones in (torch.ops.aten.ones.default, aten.ones, chained_aten.ones):
+        with pytest.raises(RuntimeError, match="for argument 'dtype'"):
+            ones([1], dtype=kind)
+    with Graph() as graph:
+        ones = aten.ones([1], dtype=kind)
+    assert graph.run(ones).dtype is torch.ones(1, dtype=kind).dtype
+
+
+def test_what_torch_function_returns_comes_back_as_it_is(aten):
+    class Lazy:
+        @classmethod
+        def __torch_function__(cls, func, types, args=(), kwargs=None):
+            return "deferred"
+
+    assert aten.max_dim(Lazy(), 0) == aten.relu(Lazy()) == "deferred"
+
+
 @pytest.mark.parametrize(
     "call",
     [

@@ -52,18 +52,20 @@ class TorchBackend(Backend):
 
     def _call_of(self, spec: OpSpec) -> Call:
         if spec not in self._calls:
-            try:
-                require_loaded(spec, self)
-            except OSError as error:
-                raise MissingOp(str(error)) from None
-            if not is_registered(spec):
-                raise MissingOp(
-                    f"{spec.function}(): PyTorch {torch.__version__} has no op "
-                    f"{spec.key}; load its library first, or name it with --library or "
-                    "--module. If the op was renamed or removed, import the ops again"
-                )
-            self._calls[spec] = lasting_forwarder(spec)
+            self._calls[spec] = lasting_forwarder(spec, self._require_op)
         return self._calls[spec]
+
+    def _require_op(self, spec: OpSpec) -> None:
+        try:
+            require_loaded(spec, self)
+        except OSError as error:
+            raise MissingOp(str(error)) from None
+        if not is_registered(spec):
+            raise MissingOp(
+                f"{spec.function}(): PyTorch {torch.__version__} has no op "
+                f"{spec.key}; load its library first, or name it with --library or "
+                "--module. If the op was renamed or removed, import the ops again"
+            )
 
     def supports(self, spec: OpSpec) -> bool:
         try:

@@ -65,8 +65,9 @@ def _packing(call: Call, result: Any, count: int, tuples: list[int]) -> Call:
     return call_and_pack
 
 
-def lasting_forwarder(spec: OpSpec) -> Call:
-    """One that may be kept for later calls."""
+def lasting_forwarder(spec: OpSpec, require_op: Callable[[OpSpec], None]) -> Call:
+    """One that may be kept for later calls. `require_op` raises if the op is absent."""
+    require_op(spec)
     op = overload_of(spec)
     call = forwarder(spec, internals.bare_call(op), passing_of(spec))
     if not internals.is_defined_in_python(op):
@@ -78,6 +79,7 @@ def lasting_forwarder(spec: OpSpec) -> Call:
         # Such an op can be defined again, as in a notebook, and the old one is then freed.
         if namespace.get(op_name) is packet:
             return call(inputs, attrs)
+        require_op(spec)
         return forwarder(spec, overload_of(spec), passing_of(spec))(inputs, attrs)
 
     return call_current

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import Any
@@ -63,11 +62,11 @@ class _Current:
     """Offers the innermost frame as an attribute, for compilers that trace Python.
 
     `torch.compile` cannot trace `ContextVar.get`. It does read a property whose getter is
-    written in C, and it compiles again when that property's value changes.
+    a built-in function, and it compiles again when that property's value changes.
     """
 
-    _get = staticmethod(innermost)
-    frame = property(operator.methodcaller("_get"))
+    # `get` takes the instance for its default, so that is the value until one is set.
+    frame = property(innermost)
 
 
 _current = _Current()
@@ -76,7 +75,7 @@ _current = _Current()
 def is_diverted(backend: object) -> bool:
     """Whether an open `with` must see a call that would otherwise go to `backend`."""
     frame = _current.frame
-    return frame is not None and frame.diverts_from(backend)
+    return isinstance(frame, Frame) and frame.diverts_from(backend)
 
 
 def frames() -> Iterator[Frame]:
