@@ -279,3 +279,27 @@ def test_slips_in_control_flow_and_contrib_shapes_are_named(onnx_ops, ops):
         y = onnx_ops.com_microsoft.fused_mat_mul(x, x)
     with pytest.raises(ValueError, match="not valid.*Incompatible dimensions"):
         m.build({"y": y})
+
+
+@pytest.mark.parametrize("kind", [int, float, complex])
+def test_pythons_number_types_are_refused_since_onnx_gives_them_no_width(ops, kind):
+    with Model() as m:
+        x = m.input("x", "int64", [1])
+        for use in (
+            lambda: ops.cast(x, kind),
+            lambda: m.node("Cast", x, to=kind),
+            lambda: m.input("other", kind),
+            lambda: m.initializer("weight", [2**40], kind),
+            lambda: m.declare(x, kind),
+        ):
+            with pytest.raises((TypeError, ValueError), match="a dtype"):
+                use()
+
+
+def test_a_model_is_built_without_loading_the_packages_library(imported, tmp_path):
+    (tmp_path / "kernels.so").write_text("only a session would load this")
+    options = {"backend": "onnx", "libraries": [str(tmp_path / "kernels.so")]}
+    ops = import_generated(imported("onnx", "--only=Neg"), tmp_path, **options).ai_onnx
+    with Model() as m:
+        y = ops.neg(m.input("x", "float32", []))
+    assert evaluate(m.build({"y": y}), x=np.array(2, "float32")) == [-2]

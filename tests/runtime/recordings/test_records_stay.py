@@ -27,7 +27,7 @@ def test_replay_when_an_op_returns_its_input():
     with Tape() as tape:
         same = math_ops.add_n([x])
         y = math_ops.multiply(same, x)
-    assert tape.replay(y, [(same, np.float32(10))]) == 30
+    assert tape.replay(y, [(same, np.float32(10))], constants=[x]) == 30
     assert tape.replay(y, [(x, np.float32(10))]) == 100
 
 
@@ -61,10 +61,10 @@ def test_a_tape_keeps_the_values_it_was_given():
         y = math_ops.add(math_ops.add(y, weights), array_ops.constant(data))
     listing = str(tape)
     weights[0][0] = data[0] = 99.0
-    assert (
-        tape.replay(y, [(x, x.copy())]).tolist() == [[16, 14]] and str(tape) == listing
-    )
-    assert tape.replay(y, [(weights, [0.0, 1.0])]).tolist() == [10, 12]
+    again = tape.replay(y, [(x, x.copy())], constants=[data])
+    assert again.tolist() == [[16, 14]] and str(tape) == listing
+    again = tape.replay(y, [(weights, [0.0, 1.0])], constants=[x, data])
+    assert again.tolist() == [10, 12]
 
 
 def test_a_tape_keeps_an_array_that_its_engine_converted():

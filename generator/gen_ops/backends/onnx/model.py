@@ -14,7 +14,7 @@ from ...runtime import ArgSpec, AttrSpec, Backend, Node, OpSpec
 from ...runtime.toolkit import ANY, DTypeLike
 from .building import attributes, calls, inlining, lists, literals, nodes
 from .building.builder import GraphBuilder
-from .building.handle import unwrap
+from .building.handle import source_of, unwrap
 from .building.value import TensorLike, Value
 from .export import assembling, saving
 from .graph import ir
@@ -200,8 +200,8 @@ class Model(_OnnxBackend):
         is_proto = isinstance(value, onnx.TensorProto)
         return dtypes.DTYPES.get(value.data_type) if is_proto else None
 
-    def is_literal(self, tensor: Any) -> bool:
-        return type(tensor) is Value and unwrap(tensor).is_literal
+    def source_of(self, tensor: Any) -> Any:
+        return source_of(tensor) if type(tensor) is Value else tensor
 
     def convert(self, value: Any, dtype: str) -> Any:
         if not isinstance(value, Value):

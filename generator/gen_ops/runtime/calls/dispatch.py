@@ -66,6 +66,8 @@ def call(
     else:
         backend, engine = frame.backend, engine_of(frame.backend, spec)
     node = binder_for(spec).bind(inputs, attrs, name, output_count, engine)
+    if backend is not engine:
+        node._given_attrs = attrs
     return pack(spec, perform(node, backend))
 
 

@@ -86,9 +86,12 @@ class Backend(Portable):
         """A value that changes when the tensor is written to; None if nothing can tell."""
         return None
 
-    def is_literal(self, tensor: Any) -> bool:
-        """Whether the engine made this tensor of Python numbers, so that it never changes."""
-        return False
+    def source_of(self, tensor: Any) -> Any:
+        """The data from which the engine itself made this tensor; else the tensor.
+
+        An operator may convert its other operand. A `Tape` asks what the caller gave.
+        """
+        return tensor
 
     def load_library(self, path: str) -> None:
         """Loads one of a package's `libraries`, or raises `OSError` to say why it cannot."""

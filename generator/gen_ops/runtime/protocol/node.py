@@ -22,6 +22,7 @@ class Node(Portable):
     _portable_name = "gen_ops.Node"
     __slots__ = (
         "_given",
+        "_given_attrs",
         "_set_by_hand",
         "attrs",
         "control_inputs",
@@ -51,6 +52,7 @@ class Node(Portable):
         self.device: str | None = None
         self.control_inputs: tuple[Node, ...] = ()
         self._given = given  # the inputs before Python values were converted
+        self._given_attrs: dict[str, Any] | None = None  # unchecked, for a tape
         self._set_by_hand: tuple[str, ...] = ()  # of the attrs that inputs determine
 
     @property

@@ -60,7 +60,9 @@ def _held_by_function(
     function: FunctionType, names: Iterable[str], is_root: bool
 ) -> list[Any]:
     held = [function.__closure__, function.__defaults__, function.__kwdefaults__]
-    # An installed library's globals hold its own tables and caches.
-    if is_root or "-packages" not in function.__code__.co_filename:
+    # A library's globals hold its own tables and caches. So do ours, wherever we are.
+    is_ours = "gen_ops" in str(function.__globals__.get("__name__")).split(".")
+    is_installed = "-packages" in function.__code__.co_filename
+    if not is_ours and (is_root or not is_installed):
         held += [function.__globals__.get(name) for name in names]
     return held

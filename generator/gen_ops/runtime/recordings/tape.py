@@ -11,7 +11,7 @@ from ..calls.decompositions import expanding
 from ..calls.dispatch import Forwarder, engine_of
 from ..checking.python_values import guess
 from ..protocol.backend import Backend
-from ..protocol.context import active_backend
+from ..protocol.context import active_backend, frame_of
 from ..protocol.lookup import find_backend
 from ..protocol.node import Node, flatten, map_tensors
 from ..protocol.results import pack, unpack
@@ -39,10 +39,14 @@ class Tape(Recording, Forwarder):
         self._ambiguous: list[Node] = []
         """Nodes that gave an object which already stood for another tensor."""
 
+    def __exit__(self, *exception: object) -> None:
+        super().__exit__(*exception)
+        self._watcher.look_again()
+
     def execute(self, node: Node) -> Any:
         spec, engine = node.spec, engine_of(self, node.spec)
         record = copy.copy(node)
-        record.attrs = frozen_attrs(node)
+        record.attrs, record._given_attrs = frozen_attrs(node), _arrays_in_attrs(node)
         for name, kept in record.attrs.items():
             if kept is not node.attrs[name]:
                 self._origins[id(kept)] = Origin(kept, node.attrs[name])
@@ -79,19 +83,22 @@ class Tape(Recording, Forwarder):
         key = id(value)
         if key in self._seen or type(value) in LITERALS:
             return value
-        kept, is_tensor = value, True
+        kept = given = value
+        is_tensor = True
         if engine.dtype_of(value) is not None:
-            is_tensor = key not in self._origins and not engine.is_literal(value)
+            given = engine.source_of(value)
+            is_tensor = key not in self._origins and (
+                given is value or _is_array(given)
+            )
         elif type(value) in (list, tuple):
             kept = type(value)([self._kept(item, engine) for item in value])
             is_tensor = False
         elif guess(value).dtype != ANY:
-            kept = copy.deepcopy(value)
-            is_tensor = hasattr(value, "dtype") and not isinstance(value, TensorValue)
+            kept, is_tensor = copy.deepcopy(value), _is_array(value)
         if kept is not value:
             self._origins[id(kept)] = Origin(kept, value)
         if is_tensor and value is not None:
-            self._outside[id(kept)] = Origin(kept, value)
+            self._outside[id(kept)] = Origin(kept, given)
         return kept
 
     def _note_conversions(self) -> None:
@@ -180,7 +187,9 @@ class Tape(Recording, Forwarder):
             doubtful = run.find_doubts(self.nodes, set(self._ambiguous), kept)
             wanted.update(map(id, (*doubtful, *self._ambiguous)))
         nodes = run.needed(self.nodes, wanted)
-        self._watcher.refuse_unseen(nodes)
+        if frame_of(self):
+            self._watcher.look_again()
+        self._watcher.refuse_unseen(nodes, kept)
         if new:
             named = {id(value): value for value in constants}
             self._refuse_stale(nodes, run, named, runner)
@@ -208,9 +217,10 @@ class Tape(Recording, Forwarder):
             engine = engine_of(runner, node.spec)
             for name, kept in node.attrs.items():
                 value = self._given(kept)
-                if id(value) in constants:
-                    continue
-                for tensor in captured_tensors(value, engine):
+                held = list((node._given_attrs or {}).get(name, ()))
+                if id(value) not in constants:
+                    held += captured_tensors(value, engine)
+                for tensor in held:
                     if id(tensor) not in constants or id(tensor) in run.feeds:
                         raise ValueError(
                             f"the attr {node.spec.attr[name].param} of {node.name} holds "
@@ -224,6 +234,18 @@ class Tape(Recording, Forwarder):
         self._origins = {id(origin.value): origin for origin in self._origins.values()}
         self._outside = {id(origin.value): origin for origin in self._outside.values()}
         self._seen = {id(value): value for value in self._seen.values()}
+
+
+def _arrays_in_attrs(node: Node) -> dict[str, Any]:
+    """Checking makes Python numbers of them, which would hide where they came from."""
+    return {
+        name: [leaf for leaf in _leaves(value) if hasattr(type(leaf), "__array__")]
+        for name, value in (node._given_attrs or {}).items()
+    }
+
+
+def _is_array(data: Any) -> bool:
+    return hasattr(data, "dtype") and not isinstance(data, TensorValue)
 
 
 def _leaves(tree: Any) -> Iterator[Any]:

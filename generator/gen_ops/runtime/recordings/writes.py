@@ -15,6 +15,7 @@ from .replay import writes
 @dataclass
 class _Watched:
     tensor: Any
+    engine: Backend
     version: object
     recorded_writes: int
     """How many calls had written to any tensor when `version` was read."""
@@ -38,6 +39,11 @@ class WriteWatcher:
             tensors += [tensor for tensor, _ in self._uses[node]]
         self._uses[node] += self._look_at(tensors, engine)
 
+    def look_again(self) -> None:
+        """Finds the writes that came after a tensor's last call."""
+        for each in self._watched.values():
+            self._look_at([each.tensor], each.engine)
+
     def _look_at(
         self, tensors: Iterable[Any], engine: Backend
     ) -> list[tuple[Any, int]]:
@@ -45,7 +51,7 @@ class WriteWatcher:
         for tensor in tensors:
             version, count = engine.version_of(tensor), self._recorded_writes
             if version is not None:
-                new = _Watched(tensor, version, count)
+                new = _Watched(tensor, engine, version, count)
                 watched = self._watched.setdefault(id(tensor), new)
                 # A recorded write may have reached it through a view.
                 if watched.version != version and watched.recorded_writes == count:
@@ -54,8 +60,8 @@ class WriteWatcher:
                 uses.append((tensor, watched.unseen_writes))
         return uses
 
-    def refuse_unseen(self, nodes: Sequence[Node]) -> None:
-        """Raises if a tensor was written to between two of these calls."""
+    def refuse_unseen(self, nodes: Sequence[Node], results: set[int]) -> None:
+        """Raises if a tensor was written to between these calls, or a result after them."""
         first: dict[int, int] = {}
         for node in nodes:
             for tensor, count in self._uses[node]:
@@ -64,6 +70,12 @@ class WriteWatcher:
                         f"{brief(tensor)} was changed in place before {node.name} took "
                         "it, by code that the tape did not see; use a wrapper for that"
                     )
+        for key in results.intersection(first):
+            if self._watched[key].unseen_writes != first[key]:
+                raise ValueError(
+                    f"the result {brief(self._watched[key].tensor)} was changed in place "
+                    "by code that the tape did not see; use a wrapper for that"
+                )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A copy's tensors have other ids."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ....runtime.toolkit import dtype_family
-from .handle import Handle, unwrap
+from .handle import Handle, as_operand, unwrap
 from .nodes import add, call
 
 Binary = Callable[[Handle, Handle], Handle]
@@ -118,7 +118,8 @@ def _looped_power(base: Handle, exponent: Handle) -> Handle:
     # Index 1 is out of range, so a negative exponent is an error, as it is in NumPy.
     broadcast = add("Add", add("Mul", base, 0), exponent)
     index = add("Cast", add("Less", broadcast, 0), to="int64")
-    ones = call("Gather", [np.ones(1, "int64"), index], {}, name="NoNegativePower")
+    one = as_operand([1], "int64", base)
+    ones = call("Gather", [one, index], {}, name="NoNegativePower")
     results = call(
         "Loop", [None, True, ones, base, exponent], {"body": body}, outputs=3
     )
@@ -138,4 +139,5 @@ def negate(value: Handle) -> Handle:
 def invert(value: Handle) -> Handle:
     if not _is_int(value):
         return add("Not", value)
-    return add("Sub", ~np.zeros((), value.dtype), value)  # BitwiseNot needs opset 18
+    all_ones = int(~np.zeros((), value.dtype))
+    return add("Sub", all_ones, value)  # BitwiseNot needs opset 18

@@ -11,11 +11,14 @@ from .builder import GraphBuilder
 class Handle:
     """The public `Value` without its operators, for the code that implements them."""
 
-    __slots__ = ("_builder", "_value")
+    __slots__ = ("_builder", "_source", "_value")
 
-    def __init__(self, builder: GraphBuilder, value: ir.Value) -> None:
+    def __init__(
+        self, builder: GraphBuilder, value: ir.Value, source: object = None
+    ) -> None:
         self._builder = builder
         self._value = value
+        self._source = source
 
     @property
     def name(self) -> str:
@@ -38,6 +41,11 @@ def unwrap(handle: Handle) -> ir.Value:
 
 def builder_of(handle: Handle) -> GraphBuilder:
     return handle._builder
+
+
+def source_of(handle: Handle) -> Any:
+    """The data that a constant was converted from, or else the handle."""
+    return handle if handle._source is None else handle._source
 
 
 def holds_values(data: object) -> bool:

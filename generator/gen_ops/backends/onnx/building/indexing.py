@@ -138,7 +138,8 @@ def _check_range(item: Any, size: Size) -> None:
 
 
 def _gathered(value: Handle, indices: Any, axis: int) -> Handle:
-    indices = np.int64(indices) if isinstance(indices, int) else indices
+    if isinstance(indices, int):
+        indices = as_operand(indices, "int64", value)
     return add("Gather", value, indices, **({"axis": axis} if axis else {}))
 
 

@@ -18,7 +18,7 @@ def to_value(data: Any, dtype: str, builder: GraphBuilder) -> Handle:
     if is_sizes and any(item is None or isinstance(item, str) for item in data):
         raise TypeError("for a size that is not fixed, use ops.shape(x)[axis]")
     if not holds_values(data):
-        return Value(builder, builder.add_constant(data, dtype))
+        return Value(builder, builder.add_constant(data, dtype), data)
     with builder.active():
         return _joined(data, suggested_dtype(data) if dtype == ANY else dtype, builder)
 

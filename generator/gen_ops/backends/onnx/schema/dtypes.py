@@ -37,7 +37,7 @@ def by_number(value: Any) -> Any:
 def checked_dtype(dtype: DTypeLike | int) -> str:
     name = dtype_name(by_number(dtype))
     if name is None:
-        raise ValueError(f"{dtype!r} is not a dtype")
+        raise ValueError(f"{dtype!r} is not a dtype, such as 'float32'")
     return name
 
 
