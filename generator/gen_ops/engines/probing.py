@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..backends.libraries import loaded_libraries
 from ..diagnostics import GenOpsError, failure, real
 from .engine import ImportRequest
 from .importing import is_library
@@ -51,10 +52,8 @@ def module_files() -> list[str]:
 
 
 def _libraries_in(folder: Path) -> list[str]:
-    """The loaded libraries, with those that they link to. Only Linux lists them."""
-    maps = Path("/proc/self/maps")
-    lines = os.fsdecode(maps.read_bytes()).splitlines() if maps.exists() else ()
-    paths = {Path(line.split(maxsplit=5)[-1]) for line in lines}
+    """The loaded libraries, with those that they link to."""
+    paths = map(Path, loaded_libraries())
     return [str(p) for p in paths if p.is_relative_to(real(folder)) and is_library(p)]
 
 

@@ -104,8 +104,8 @@ os.rename("later.so", "signal_ops/kernels.so")
 
 
 def test_a_library_that_aborts_the_import_is_named(example, cli, tmp_path):
-    shutil.copy(example / "signal_ops/kernels.so", tmp_path / "twin.so")
     first = example / "signal_ops/kernels.so"
+    (tmp_path / "twin.so").write_bytes(first.read_bytes() + b"another build")
     status, _, message = cli("import", "torch", first, "twin.so", "-o", "opdefs")
     assert status == 2 and "crashed while loading twin.so" in message
     assert "Only a single TORCH_LIBRARY" in message
@@ -116,7 +116,9 @@ def test_a_custom_op_comes_through_its_module(cli, tmp_path):
     assert cli("import", "torch", "--module", "effects", "-o", "opdefs").status == 0
     assert [path.name for path in (tmp_path / "opdefs").iterdir()] == ["studio.yaml"]
     generate = "generate", "opdefs", "-o", "made", "--module", "effects", "--backend"
-    assert "needs --backend torch or tensorflow" in cli(*generate, "numpy").err
+    assert cli(*generate, "numpy").status == 0
+    script = "import made, sys; print('effects' in sys.modules)"
+    assert run(sys.executable, "-c", script, cwd=tmp_path) == "True\n"
     assert cli(*generate, "torch").status == 0
     script = (
         "import made, torch; x = torch.ones(1); made.studio.fade(x); print(x.item())"

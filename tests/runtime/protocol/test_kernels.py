@@ -33,3 +33,15 @@ def test_a_name_replaces_every_kernel_and_a_wrapper_only_its_own(build):
             assert (own.scale(1), other.scale(1)) == (name, name)
             backend.register(own.scale)(lambda x: "own")
             assert (own.scale(1), other.scale(1)) == ("own", name)
+
+
+def test_a_kernel_does_not_run_without_an_attr_that_was_set(build):
+    ops = build(SCALE % "{name: k, type: float, default: 0, rename_to: factor}")
+    with Kernels() as backend:
+        backend.register("Scale")(lambda x: x)
+        assert ops.scale(1) == ops.scale(1, factor=0) == 1
+        for factor in (2, -0.0):
+            with pytest.raises(NotImplementedError, match="not take the attr factor"):
+                ops.scale(1, factor=factor)
+        backend.register("Scale")(lambda x, **attrs: attrs)
+        assert ops.scale(1, factor=2) == {"k": 2}

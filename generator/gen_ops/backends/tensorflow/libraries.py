@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import filecmp
-import os
 from collections.abc import Callable
 
 import tensorflow as tf  # type: ignore[import-untyped, unused-ignore]
+
+from ..libraries import is_loaded
 
 _loaded: list[str] = []
 
 
 def load_library(path: str, load: Callable[[str], object] = tf.load_library) -> None:
     """Skips a second copy of a library, whose kernels TensorFlow would refuse to run."""
-    others = filter(os.path.isfile, _loaded)
-    if any(filecmp.cmp(path, other, shallow=False) for other in others):
+    if is_loaded(path, _loaded):
         return
     try:
         load(path)

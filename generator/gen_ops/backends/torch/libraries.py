@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import filecmp
-import os
 import sys
 from importlib.machinery import EXTENSION_SUFFIXES
 
 import torch
 
+from ..libraries import is_loaded
+
 
 def load_library(path: str) -> None:
     """Skips a second copy of a loaded library, on which PyTorch would abort the process."""
-    if any(filecmp.cmp(path, other, shallow=False) for other in _loaded_files()):
+    if is_loaded(path, _loaded_files()):
         return
     try:
         torch.ops.load_library(path)  # type: ignore[no-untyped-call, unused-ignore]
@@ -31,4 +31,4 @@ def _loaded_files() -> list[str]:
     modules = [m for m in list(sys.modules.values()) if type(m) is type(sys)]
     files = (str(vars(module).get("__file__")) for module in modules)
     extensions = [file for file in files if file.endswith(tuple(EXTENSION_SUFFIXES))]
-    return list(filter(os.path.isfile, [*torch.ops.loaded_libraries, *extensions]))
+    return [*torch.ops.loaded_libraries, *extensions]
