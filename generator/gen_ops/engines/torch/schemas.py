@@ -48,7 +48,6 @@ _RESULT_TYPES = {
 _PYTHON_TYPES: dict[str, type] = {
     "BoolType": bool,
     "ComplexType": complex,
-    "DeviceObjType": str,
     "FloatType": float,
     "IntType": int,
     "StringType": str,
@@ -160,9 +159,11 @@ def _attr(argument: Any) -> Fields:
 def _default(name: str, value: Any, kind: str) -> Any:
     if isinstance(value, list):
         return [_default(name, item, kind) for item in value]
-    if isinstance(value, torch.device):
-        return str(value)
-    if kind in enums.BY_NAME:
+    if kind == "DeviceObjType":
+        if isinstance(value, (str, torch.device)):
+            with contextlib.suppress(RuntimeError):
+                return str(torch.device(value))
+    elif kind in enums.BY_NAME:
         if type(value) is int and value in enums.names_by_number(kind):
             return enums.names_by_number(kind)[value]
     elif kind in _PYTHON_TYPES:

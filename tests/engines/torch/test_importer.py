@@ -27,7 +27,8 @@ gpu::log(str text, ...) -> ()
 def test_a_file_of_schemas(cli, tmp_path):
     write(tmp_path / "ops.txt", SCHEMAS)
     status, _, said = cli("import", "torch", "ops.txt", "-o", "opdefs")
-    assert status == 0 and "left out gpu::log: its schema does not list" in said
+    assert status == 0
+    assert "ops.txt:10:1: warning: left out gpu::log: its schema does not list" in said
     package = import_generated(tmp_path / "opdefs", tmp_path, backend="torch")
     names = {key: function.__name__ for key, function in wrappers(package).items()}
     assert names["gpu::scale.Scalar"] == "scale_scalar_overload"
@@ -132,3 +133,18 @@ def test_a_mistake_in_a_module_has_its_line(cli, tmp_path):
     assert (
         "(mine.py, line 2)" in cli("import", "torch", "--module=mine", "-o", "out").err
     )
+
+
+def test_a_file_of_another_kind_gets_one_error(cli, tmp_path):
+    entry = "- func: lab::op%d(Tensor x) -> Tensor\n  variants: function\n"
+    write(tmp_path / "functions.yaml", "".join(entry % n for n in range(30)))
+    status, _, message = cli("import", "torch", "functions.yaml", "-o", "out")
+    assert status == 2 and message.count("error:") == 1
+    assert "functions.yaml:1:1: error: this is not a file of schemas" in message
+
+
+def test_python_may_print_as_it_starts(cli, tmp_path, monkeypatch):
+    write(tmp_path / "site/sitecustomize.py", "print('hello', end='', flush=True)")
+    write(tmp_path / "ops.txt", "lab::plain(Tensor x) -> Tensor")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    assert cli("import", "torch", "ops.txt", "-o", "out").out.startswith("out: 1 op")
