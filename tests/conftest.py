@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 import hypothesis
 import pytest
-from helpers import CORPUS, NO_CORPUS, import_generated, write
+from helpers import CORPUS, NO_CORPUS, ROOT, import_generated, write
 
 from gen_ops.cli import main
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
 # Examples call `python` and `gen-ops`, which must be this environment's.
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+# mypy takes half a minute to read an engine without its cache, which workers cannot share.
+_WORKER = os.environ.get("PYTEST_XDIST_WORKER", "gw0")
+os.environ["MYPY_CACHE_DIR"] = str(ROOT / ".mypy_cache/tests" / _WORKER)
 
 _PATIENT = {"deadline": None, "suppress_health_check": list(hypothesis.HealthCheck)}
 hypothesis.settings.register_profile(

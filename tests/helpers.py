@@ -88,6 +88,12 @@ def program(name):
     return shutil.which(name) or pytest.skip(f"{name} is not installed")
 
 
+def other_python(version):
+    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
+    found = next(pyenv.glob(f"versions/{version}.*/bin/python"), None)
+    return found or program(f"python{version}")
+
+
 def assert_lints_clean(*folders, types=True):
     here = folders[0].parent
     python("-m", "black", "--check", "--diff", "-q", *folders, cwd=here)

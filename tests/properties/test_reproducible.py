@@ -1,9 +1,8 @@
 import os
 import sys
-from pathlib import Path
 
 import pytest
-from helpers import CASES, ROOT, program, python, run, snapshot
+from helpers import CASES, ROOT, other_python, python, run, snapshot
 
 FILES = sorted([*CASES.glob("awkward/*"), *ROOT.glob("opdefs/[amno]*")])
 
@@ -22,9 +21,7 @@ def test_hash_seed_and_file_order_do_not_matter(tmp_path):
 
 @pytest.mark.parametrize("version", ["3.12", "3.13"])
 def test_the_python_version_does_not_matter(version, tmp_path):
-    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
-    found = next(pyenv.glob(f"versions/{version}.*/bin/python"), None)
-    other = found or program(f"python{version}")
+    other = other_python(version)
     run(other, "-m", "venv", "--without-pip", tmp_path / "env")
     interpreter = tmp_path / "env/bin/python"
     python("-m", "pip", "--python", interpreter, "install", ROOT)
