@@ -231,3 +231,17 @@ def test_it_is_clean_and_typed(xp, folder):
     assert_lints_clean(folder / "xp", types=False)
     python("-m", "mypy", "--strict", ".", cwd=folder)
     python("-m", "pyright", "--pythonpath", sys.executable, cwd=folder)
+
+
+@pytest.mark.parametrize("other", [np.int64(2), np.array(2), [2, 2], (2, 2)], ids=repr)
+def test_an_operator_takes_what_its_function_takes(xp, other):
+    x = xp.asarray([1, 2])
+    assert (
+        plain(x == other) == plain(xp.equal(x, other)) == plain(np.array([1, 2]) == 2)
+    )
+    assert plain(x - other) == plain(xp.subtract(x, other))
+
+
+def test_asarray_keeps_large_unsigned_values(xp):
+    values = [2**63 + 1, 1]
+    assert repr(xp.asarray(values, dtype="uint64")) == f"Tensor({values})"

@@ -87,7 +87,7 @@ def test_private_tensorflow_modules_are_imported_in_one_file():
 
 def test_private_pytorch_names_are_used_in_one_file():
     paths = [*SOURCE.glob("*/torch/*.py")]
-    private = re.compile(r"(?<!self)(?<!tuple)\._[a-zA-Z]|\"_[a-z]")
+    private = re.compile(r"(?<!self)\._(?!replace\()[a-zA-Z]|\"_[a-z]+_")
     assert {p.name for p in paths if private.search(p.read_text())} == {"internals.py"}
 
 

@@ -305,7 +305,9 @@ def test_methods(package):
         assert len(t) == 7 and t.index(0, None).found == 2
         assert t - Stranger() == "the stranger's" and (t == "text") is False
         with pytest.raises(TypeError, match="unsupported operand"):
-            [1] - t
+            "text" - t
+        listed = [1]
+        assert (listed - t)[1:] == [id(t), 1] and (t - listed)[0] == id(t)
         assert {t: 1}[t] == 1
         t -= u
         assert t[1] == id(u)
@@ -316,7 +318,8 @@ def test_flat(package, cli, tmp_path):
     assert package.clip is package.signatures.clip and "clip" in package.__all__
     cases = {
         "ops: [{name: A}, {name: B, endpoints: [m.a]}]": "ops.a and m.a would both be a",
-        "ops: [{name: Ops}]": "both a module and the function ops.ops",
+        "ops: [{name: Ops}]": "",
+        "ops: [{name: M}, {name: B, endpoints: [m.b]}]": "a module and the function ops.m",
         "ops: [{name: A, endpoints: [a, m.a]}, {name: B, endpoints: [n.a], visibility: hidden}]": "",
     }
     for text, message in cases.items():

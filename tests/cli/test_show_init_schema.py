@@ -78,3 +78,7 @@ def test_init_does_not_spoil_settings(cli, tmp_path):
     assert snapshot(tmp_path) == {"pyproject.toml": b"tool = {black = {}}"}
     write(settings, "[tool.black]").chmod(0o600)
     assert cli("init").status == 0 and settings.stat().st_mode & 0o777 == 0o600
+
+
+def test_show_does_not_call_its_optional_path_required(cli):
+    assert cli("show").err.endswith("required: OP\n")

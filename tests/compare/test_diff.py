@@ -37,6 +37,12 @@ def signed(signature, key="signature", members=XY):
 RULES = {
     "op added": ("ops: []", op(), NONE, BOTH),
     "alias added": (op(), op("endpoints: [a, b]"), NONE, C),
+    "a list output becomes a tuple": (
+        arg("outputs", "type: int32, variadic: true"),
+        arg("outputs", "type: int32, variadic: true, tuple: true"),
+        C,
+        C,
+    ),
     "function renamed": (op(), op("endpoints: [b]"), C, C),
     "function moved": (op(), op("endpoints: [m.a]"), C, C),
     "hidden": (op(), op(override="visibility: hidden"), C, NONE),

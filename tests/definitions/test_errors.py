@@ -116,6 +116,11 @@ def arg(fields):
         (attr("type: type, default: floating"), "only in 'allowed'"),
         (attr("type: int, x_cost: 1"), "starts with 'x-'"),
         (arg("type: floating"), "list them in its 'allowed'"),
+        (arg("type: any, variadic: true, tuple: true"), "'tuple' applies to an output"),
+        (
+            arg("type: any, tuple: true").replace("inputs", "outputs"),
+            "that is a list of tensors",
+        ),
         (arg("type: value(int)"), "only an output"),
         (arg("type: any, scalars: [str]"), "no Python number type"),
         (arg("type: value(itn)").replace("inputs", "outputs"), "did you mean 'int'"),

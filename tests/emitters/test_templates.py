@@ -51,6 +51,24 @@ def test_every_documented_variable_exists(build, tmp_path):
             "{% block body %}\n    return return\n{% endblock %}",
             ":3:1: .*invalid Python",
         ),
+        (
+            "function",
+            "{% if true %}{% block decorator %}# mark{% endblock %}{% endif %}",
+            ":2:1: .*mean 'decorators'",
+        ),
+        ("function", "# mark\n", ":[12]:1: .*text outside a block is never written"),
+        ("function", "{{ function.name }}", ":2:1: .*text outside a block"),
+        ("function", "{% for _ in [1] %}# mark{% endfor %}", ":2:1: .*outside a block"),
+        (
+            "function",
+            "{% filter upper %}mark{% endfilter %}",
+            ":2:1: .*outside a block",
+        ),
+        (
+            "function",
+            "{% block body %}{% include '../ops.yaml' %}{% endblock %}",
+            ":2:1: .*no such template in the templates folder",
+        ),
         ("functions", "", ": error: .*mean 'function.py.jinja'"),
     ],
 )
@@ -92,3 +110,28 @@ def test_custom_output_is_a_fixed_point_of_black(tmp_path, footer):
         templates=tmp_path / "t",
     )
     python("-m", "black", "--check", "--diff", tmp_path / "out")
+
+
+def test_a_file_outside_the_folder_is_not_included(cli, tmp_path):
+    """Neither the cache nor a depfile would notice that it changed."""
+    notice = write(tmp_path / "NOTICE", "# Mine")
+    block = f'{{% block decorators %}}{{% include "{notice}" %}}{{% endblock %}}'
+    write(tmp_path / "t/function.py.jinja", EXTENDS + block)
+    write(tmp_path / "ops.yaml", "ops: [{name: A}]")
+    status, _, message = cli("generate", "ops.yaml", "-o", "out", "--templates", "t")
+    assert (
+        status == 2 and f"no such template in the templates folder: {notice}" in message
+    )
+
+
+def test_what_writes_nothing_may_stand_outside_a_block(build, tmp_path):
+    text = """\
+{# A comment. #}
+{% set word = "Mine" %}{% set line %}# {{ word }}{% endset %}
+{% macro mark() %}{{ line }}{% endmacro %}
+
+{% block decorators %}{{ mark() }}{% endblock %}
+"""
+    write(tmp_path / "t/function.py.jinja", EXTENDS + text)
+    ops = build("ops: [{name: A}]", templates=tmp_path / "t")
+    assert "# Mine\ndef a(" in (folder_of(ops) / "ops.py").read_text()

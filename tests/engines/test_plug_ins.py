@@ -143,3 +143,61 @@ def test_a_change_to_a_plug_in_regenerates(tmp_path, run_with):
 def test_names_that_cannot_be_imported(cli):
     assert "did you mean 'onnx'" in cli("import", "onx", "-o", "out").err
     assert "no ops to import" in cli("import", "numpy", "-o", "out").err
+
+
+LOADING = """
+from gen_ops.engines import Engine
+from gen_ops.runtime import Kernels
+
+class Loading(Kernels):
+    def load_library(self, path):
+        self.register("A")(lambda: print("the kernel of", path.rpartition("/")[2]))
+
+backend, engine = Loading(), Engine(backend="lab:backend")
+Tensor = TensorLike = object
+"""
+
+
+def test_a_plug_ins_libraries_and_modules_are_loaded(tmp_path, run_with):
+    install(tmp_path, LOADING)
+    write(tmp_path / "out/kernels.so", "")
+    write(tmp_path / "more.py", "print('more is imported')")
+    flags = "--backend=lab", "--library=kernels.so", "--module=more"
+    outcome = run_with("-m", "gen_ops", "generate", "ops.yaml", "-o", "out", *flags)
+    assert (outcome.returncode, outcome.stderr) == (0, "")
+    printed = run_with("-c", "import out; print('imported'); out.ops.a()").stdout
+    assert printed == "more is imported\nimported\nthe kernel of kernels.so\n"
+
+
+PLACING = """
+from pathlib import Path
+from gen_ops.engines import Engine, Importer, Option
+
+def read(request):
+    source = request.options["source"]
+    for number, line in enumerate(source.read_text().splitlines(), 1):
+        if "?" in line:
+            request.warn("left out a doubtful op", request.place(source, number, 2))
+        elif "!" in line:
+            request.error("this is wrong", request.place(source, number))
+    yield {"ops": [{"name": "A"}, {"name": "Odd", "attrs": [{"name": "a", "type": "x"}]}]}
+
+options = [Option(name="source", flag="SOURCE", type=Path, help="a list of ops")]
+engine = Engine(backend="lab:backend", importer=Importer(read=read, options=options))
+"""
+
+
+def test_an_importer_places_its_messages_and_one_odd_op_costs_only_itself(
+    tmp_path, run_with
+):
+    install(tmp_path, PLACING)
+    command = "-m", "gen_ops", "import", "lab", "list.txt", "-o", "out"
+    write(tmp_path / "list.txt", "A\nB?\n")
+    outcome = run_with(*command)
+    assert outcome.stdout.startswith("out: 1 op,") and ".yaml" not in outcome.stderr
+    assert "list.txt:2:2: warning: left out a doubtful op" in outcome.stderr
+    assert "warning: left out Odd: " in outcome.stderr
+    write(tmp_path / "list.txt", "A\nB\nC!\n")
+    outcome = run_with(*command)
+    assert outcome.returncode == 2
+    assert "list.txt:3:1: error: this is wrong" in outcome.stderr

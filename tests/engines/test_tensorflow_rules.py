@@ -173,3 +173,36 @@ def test_a_binary_list_from_a_later_version(load):
 def test_a_slip_after_something_unknown_is_still_placed(load):
     ops, messages = load(op("A", "is_new: true") + 'op { name: "B" is_stateful: 7 }')
     assert ops is None and "ops.pbtxt:2:" in messages
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'attr { name: "a" type: "int" has_minimum: true minimum: 2 default_value { i: 1 } }',
+        (
+            'attr { name: "a" type: "string" default_value { s: "c" } '
+            'allowed_values { list { s: "b" } } }'
+        ),
+        RATE + RATE,
+        'input_arg { name: "x" type_attr: "T" }',
+        'input_arg { name: "x" type: 1 number_attr: "N" }',
+        'input_arg { name: "" type: 1 }',
+    ],
+)
+def test_an_op_that_would_be_invalid_yaml_spares_the_rest(load, body):
+    ops, messages = load(op("A") + op("Odd", body) + op("Z"))
+    assert set(ops) == {"A", "Z"}
+    assert "warning: left out Odd: " in messages and ".yaml" not in messages
+
+
+def test_an_import_says_which_ops_of_an_earlier_one_it_drops(load):
+    assert load(op("First") + op("Kept"))[1] == ""
+    ops, messages = load(op("Kept") + op("Second"))
+    assert set(ops) == {"Kept", "Second"}
+    assert "ops.yaml loses 1 op that this import does not have: First" in messages
+
+
+def test_an_op_list_named_after_its_library_is_read_as_text(cli, tmp_path):
+    write(tmp_path / "kernels.so.pbtxt", op("Plain"))
+    outcome = cli("import", "tensorflow", "kernels.so.pbtxt", "-o", "defs")
+    assert outcome.out.startswith("defs: 1 op")

@@ -1,3 +1,5 @@
+import contextlib
+import os
 import resource
 import signal
 import subprocess
@@ -5,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import python, snapshot, write
+from helpers import program, python, run, snapshot, write
 
 COMMAND = "generate", "ops.yaml", "-o", "out"
 
@@ -112,3 +114,40 @@ def test_runs_at_once_leave_one_whole_result(cli, tmp_path):
         children.append(subprocess.Popen(command))
     assert [child.wait() for child in children] == [0] * 4
     assert snapshot(tmp_path / "out") in results
+
+
+def test_a_run_survives_another_between_its_listing_and_its_reading(
+    cli, out, monkeypatch
+):
+    write(Path("other.yaml"), "ops: [{name: C}]")
+    read_bytes, others = Path.read_bytes, []
+
+    def read_after_another_run(path):
+        if path.name == "er.py" and not others:  # which the other run removes
+            command = sys.executable, "-m", "gen_ops", "generate", "other.yaml"
+            others.append(subprocess.Popen([*command, "-o", "out"]))
+            with contextlib.suppress(subprocess.TimeoutExpired):  # if this has the lock
+                others[0].wait(10)
+        return read_bytes(path)
+
+    before = snapshot(out)
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "read_bytes", read_after_another_run)
+        assert cli(*COMMAND).status == 0
+    assert others[0].wait() == 0 and snapshot(out) == before
+
+
+def test_a_read_only_package_that_is_up_to_date_needs_no_cache(out):
+    command = [sys.executable, "-m", "gen_ops", *COMMAND, "--no-cache"]
+    if os.geteuid() == 0:  # root could write to it all the same
+        command[:0] = program("setpriv"), "--bounding-set=-dac_override"
+    out.chmod(0o555)
+    try:
+        assert run(*command) == "out: 2 ops, up to date\n"
+    finally:
+        out.chmod(0o755)
+
+
+def test_the_next_run_removes_the_lock_that_a_killed_run_left(cli, out):
+    (out / ".gen-ops.lock").touch()
+    assert cli(*COMMAND).status == 0 and not (out / ".gen-ops.lock").exists()

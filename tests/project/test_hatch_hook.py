@@ -43,6 +43,7 @@ WITH_LIBRARY = """\
 name = "lab"
 version = "1"
 [tool.hatch.build.hooks.gen-ops]
+{hook}
 [tool.gen-ops]
 paths = ["a.yaml"]
 output = "lab"
@@ -55,8 +56,8 @@ backend = "torch"
 
 @pytest.fixture
 def hatch(tmp_path):
-    def call(target, loading='libraries = ["k.so"]', selection=""):
-        settings = WITH_LIBRARY.format(loading=loading, selection=selection)
+    def call(target, loading='libraries = ["k.so"]', selection="", hook=""):
+        settings = WITH_LIBRARY.format(loading=loading, selection=selection, hook=hook)
         write(tmp_path / "pyproject.toml", settings)
         write(tmp_path / "a.yaml", "ops: [{name: A}]")
         write(tmp_path / ".gitignore", "*.so\nlab/\n")
@@ -112,10 +113,48 @@ def test_an_sdist_carries_the_library_to_its_wheel(hatch, tmp_path):
         assert "lab-1/lab/k.so" in sdist.getnames()
 
 
-@pytest.mark.parametrize("file", ["_ops.py", "_ops/__init__.py", "_ops.abi3.so"])
+@pytest.mark.parametrize(
+    "file",
+    [
+        "_ops.py",
+        "_ops/__init__.py",
+        "_ops.abi3.so",
+        "_ops.cp311-win_amd64.pyd",
+        "_ops/inner/_C.abi3.so",
+    ],
+)
 def test_the_modules_that_register_ops_ship_too(hatch, tmp_path, file):
     write(tmp_path / "lab" / file, "")
     assert hatch("wheel", loading='modules = ["lab._ops", "other"]').returncode == 0
     (wheel,) = tmp_path.glob("dist/*.whl")
     assert f"lab/{file}" in zipfile.ZipFile(wheel).namelist()
     assert wheel.name.endswith("-none-any.whl") == file.endswith(".py")
+
+
+@pytest.mark.parametrize(("excluded", "is_warned"), [("", True), ("'lab'", False)])
+def test_a_wheel_without_the_package_gets_a_warning(
+    hatch, tmp_path, excluded, is_warned
+):
+    write(tmp_path / "other/__init__.py", "")
+    process = hatch("wheel", "", f"packages = ['other']\nexclude = [{excluded}]")
+    assert process.returncode == 0
+    assert ("the wheel does not hold lab" in process.stderr) == is_warned
+
+
+def test_a_setting_in_the_hooks_own_table_is_refused(hatch):
+    process = hatch("wheel", "", hook="standalone = true\ndependencies = []")
+    assert process.returncode and "has no setting 'standalone'" in process.stderr
+
+
+def test_an_sdist_carries_the_ignored_definitions_and_templates(tmp_path):
+    settings = WITH_LIBRARY.format(loading="templates = 'own'", selection="", hook="")
+    backend = "[build-system]\nrequires = []\nbuild-backend = 'hatchling.build'\n"
+    write(tmp_path / "pyproject.toml", backend + settings)
+    write(tmp_path / "a.yaml", "ops: [{name: A}]")
+    footer = "{% block footer %}# Mine{% endblock %}"
+    extends = '{% extends "gen_ops/module.py.jinja" %}'
+    write(tmp_path / "own/module.py.jinja", extends + footer)
+    write(tmp_path / ".gitignore", "a.yaml\nown/\nlab/\n")
+    python("-m", "build", "--no-isolation", cwd=tmp_path)  # by way of the sdist
+    with zipfile.ZipFile(next(tmp_path.glob("dist/*.whl"))) as wheel:
+        assert b"# Mine" in wheel.read("lab/a.py")

@@ -97,16 +97,28 @@ def test_a_module_counts_with_what_it_imports(project):
     )
 
 
-def test_the_engine_is_not_started_when_nothing_changed(tmp_path):
-    write(tmp_path / "pyproject.toml", ONNX + 'only = ["Relu"]')
+def test_an_import_of_text_does_not_start_the_engine_when_nothing_changed(tmp_path):
+    pytest.importorskip("tensorflow")
+    settings = ONNX.replace('"onnx"', '"tensorflow"') + 'sources = ["ops.pbtxt"]'
+    write(tmp_path / "pyproject.toml", settings)
+    write(tmp_path / "ops.pbtxt", 'op { name: "Plain" }')
     script = (
-        "import sys, gen_ops.cli; gen_ops.cli.main([]); print('onnx' in sys.modules)"
+        "import sys, gen_ops.cli as c; c.main([]); print('tensorflow' in sys.modules)"
     )
     assert python("-c", script, cwd=tmp_path).endswith("1 file written\nTrue\n")
     assert python("-c", script, cwd=tmp_path).endswith("up to date\nFalse\n")
 
 
-def test_settings_and_edits_count_too(cli, tmp_path, imports):
+def test_only_an_import_that_runs_code_is_repeated(cli, project, imports):
+    write(project / "pyproject.toml", SETTINGS + ONNX + 'only = ["Relu"]')
+    assert cli().status == 0
+    imports.clear()
+    assert cli().status == cli("--check").status == 0 and imports == ["onnx"] * 2
+    imports.clear()
+    assert cli("--no-cache").status == 0 and imports == ["torch", "onnx"]
+
+
+def test_settings_and_edits_count_too(cli, tmp_path):
     write(tmp_path / "pyproject.toml", ONNX + 'only = ["Relu"]')
     cli()
     file = tmp_path / "opdefs/ai_onnx.yaml"
@@ -116,8 +128,6 @@ def test_settings_and_edits_count_too(cli, tmp_path, imports):
     assert cli().status == 0 and file.read_text() == text
     write(tmp_path / "pyproject.toml", ONNX + 'only = ["Tanh"]\nopset = 13')
     assert cli().status == 0 and "Tanh" in file.read_text()
-    imports.clear()
-    assert cli().status == cli("--no-cache").status == 0 and imports == ["onnx"]
 
 
 def test_yaml_that_is_no_longer_imported(cli, tmp_path):

@@ -103,3 +103,40 @@ def test_a_conflict_is_reported_and_its_stages_are_read(cli):
     git("merge one", status=1)
     assert "merge conflict" in cli("diff", "HEAD:opdefs", ":opdefs").err
     assert "B: op removed" in cli("diff", ":2:opdefs", ":3:opdefs").out
+
+
+@pytest.mark.parametrize("revision", ["HEAD", ""])
+@pytest.mark.parametrize("place", [".gitattributes", ".git/info/attributes"])
+def test_a_filter_applies_as_in_a_checkout(cli, revision, place):
+    """As with git-crypt or LFS, what git stores is not the YAML."""
+    git("init")
+    git("config filter.packed.clean base64")
+    run("git", "config", "filter.packed.smudge", "base64 -d")
+    write(Path(place), "*.yaml filter=packed")
+    write(Path("opdefs/a.yaml"), TWO)
+    commit_all(".")
+    assert "ops" not in git("show HEAD:opdefs/a.yaml")
+    write(Path("opdefs/a.yaml"), ONE)
+    for path in ("opdefs", "opdefs/a.yaml"):
+        assert "B: op removed" in cli("diff", f"{revision}:{path}", path).out
+
+
+def test_attributes_are_the_revisions_and_export_rules_do_not_apply(cli):
+    rules = "*.yaml working-tree-encoding=UTF-16 eol=crlf export-ignore"
+    write(Path("opdefs/.gitattributes"), rules)
+    Path("opdefs/a.yaml").write_text(TWO, "utf-16")
+    commit_all(".")
+    Path("opdefs/.gitattributes").unlink()
+    write(Path("opdefs/a.yaml"), ONE)
+    before = git("status --porcelain")
+    assert "B: op removed" in cli("diff", "HEAD:opdefs", "opdefs").out
+    assert git("status --porcelain") == before
+
+
+def test_a_sparse_checkout_hides_no_definition(cli):
+    write(Path("old/a.yaml"), TWO)
+    write(Path("new/a.yaml"), ONE)
+    commit_all(".")
+    git("sparse-checkout set new")
+    assert not Path("old").exists()
+    assert "B: op removed" in cli("diff", "HEAD:old", "new").out

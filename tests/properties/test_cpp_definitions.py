@@ -67,7 +67,9 @@ def test_any_op_gives_a_class_or_placed_errors(op):
     document = as_document("ops", [op], "", strategies.OWN_DTYPES)
     source = Source("ops.yaml", dump(document).encode())
     try:
-        assert "\nclass " in emitted(source, "classes", "tensorflow")["ops.h"]
+        files = emitted(source, "classes", "tensorflow")
+        del files["op-support.h"]
+        assert any("\nclass " in text for text in files.values())
     except GenOpsError as error:
         assert all(p.place.line and "C++ cannot" in p.message for p in error.problems)
 

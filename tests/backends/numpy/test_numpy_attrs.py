@@ -8,10 +8,8 @@ import pytest
 import gen_ops_lib
 from gen_ops.backends.numpy.bundled import bundled
 from gen_ops.backends.numpy.engine import NumpyBackend
-from gen_ops.runtime import spec_of, use, wrappers
-from gen_ops_lib import array_ops, nn_ops
-
-pytestmark = pytest.mark.filterwarnings("error:.*bundled NumPy kernel")
+from gen_ops.runtime import Graph, Tape, spec_of, use, wrappers
+from gen_ops_lib import array_ops, math_ops, nn_ops
 
 ONE_INPUT = """
 ops:
@@ -38,23 +36,30 @@ def test_a_kernel_takes_every_attr_of_tensorflows_op_with_its_default(tf_ops, na
 
 
 @pytest.mark.parametrize(("op", "attr"), [("Relu", "max_value"), ("Softmax", "axis")])
-def test_another_attr_warns_once_at_the_callers_line(build, op, attr):
+def test_another_attr_is_refused_even_at_its_default(build, op, attr):
+    """The bundled kernel is TensorFlow's op, and may not do what that default means."""
     text = ONE_INPUT % (op, f"{{name: {attr}, type: int, default: 0}}")
     ops = build(text, backend="numpy")
-    with pytest.warns(UserWarning, match=attr) as seen:
-        assert [f([1.0]).tolist() for f in (ops.op, ops.op, ops.alias)] == [[1]] * 3
-    assert [warning.filename for warning in seen] == [__file__]
+    for function, given in ((ops.op, {}), (ops.op, {attr: 2}), (ops.alias, {})):
+        with pytest.raises(NotImplementedError, match=f"does not take the attr {attr}"):
+            function([1.0], **given)
+
+
+def test_a_required_attr_that_the_kernel_lacks_is_refused(build):
+    ops = build(ONE_INPUT % ("Relu", "{name: cap, type: float}"), backend="numpy")
+    with pytest.raises(NotImplementedError, match="does not take the attr cap"):
+        ops.op([9.0], 2.0)
 
 
 def test_an_optional_attr_counts_only_when_it_is_set(build):
     attrs = "{name: alpha, type: float, optional: true}, {name: k, type: int, optional: true}"
     ops = build(ONE_INPUT % ("LeakyRelu", attrs), backend="numpy")
     assert ops.op([-5.0]).tolist() == [-1]
-    with pytest.warns(UserWarning, match="'k'"):
+    with pytest.raises(NotImplementedError, match="does not take the attr k"):
         ops.op([-5.0], k=1)
 
 
-def test_a_users_kernel_does_not_warn_and_leaves_the_bundled_op_alone(build):
+def test_a_users_kernel_leaves_the_bundled_op_alone(build):
     own = build(ONE_INPUT % ("Relu", "{name: floor, type: float, default: 1}")).op
     with NumpyBackend() as backend:
         backend.register(own)(lambda x: np.maximum(x, 1))
@@ -100,3 +105,14 @@ def test_a_long_sum_of_halves_does_not_stall(tf_ops):
 )
 def test_strings_are_padded_with_empty_strings(strings, padded):
     assert array_ops.pad(strings, [[1, 0]]).tolist() == padded
+
+
+@pytest.mark.parametrize("value", [2**40, 0.1, 0.1j, True], ids=repr)
+def test_pythons_types_mean_what_they_do_to_numpy(value):
+    kind, array = type(value), np.array([value])
+    with Tape():
+        results = [math_ops.cast(array, kind), array_ops.constant([value], dtype=kind)]
+    with Graph() as graph:
+        recorded = math_ops.cast(array, kind)
+    for result in (*results, math_ops.cast(array, kind), graph.run(recorded)):
+        assert (result.dtype, result.tolist()) == (np.dtype(kind), [value])

@@ -59,13 +59,29 @@ def test_each_form(ops, mode):
             mode(lambda: ops.ensure_shape(x, shape=tf.TensorShape([3]).as_proto()))
 
 
-def test_a_shapes_none_is_an_unknown_rank(definitions, tmp_path):
+def test_a_shapes_none_is_its_default(definitions, tmp_path):
     text = "overrides: [{name: Placeholder, attrs: [{name: shape, default: [2]}]}]"
     paths = definitions, write(tmp_path / "overrides.yaml", text)
     ops = import_generated(paths, tmp_path, backend="tensorflow").ops
     with tf.Graph().as_default():
         assert ops.placeholder(dtype=1).shape == [2]
-        assert ops.placeholder(dtype=1, shape=None).shape.rank is None
+        assert ops.placeholder(dtype=1, shape=None).shape == [2]
+        assert ops.placeholder(dtype=1, shape=tf.TensorShape(None)).shape.rank is None
+
+
+def test_none_for_a_shape_means_what_it_does_to_tensorflow(tf_ops):
+    """The table's shape has a default, which is a scalar's. The variable's has none."""
+    table = {"key_dtype": tf.int64, "value_dtype": tf.int64, "value_shape": None}
+    with tf.Graph().as_default():
+        for make in (
+            tf.raw_ops.MutableHashTableOfTensorsV2,
+            tf_ops["MutableHashTableOfTensorsV2"],
+        ):
+            shape = make(**table).op.get_attr("value_shape")
+            assert tf.TensorShape(shape).rank == 0
+        for make in (tf.raw_ops.VariableV2, tf_ops["VariableV2"]):
+            shape = make(shape=None, dtype=tf.int64).op.get_attr("shape")
+            assert tf.TensorShape(shape).rank is None
 
 
 @MODES
@@ -114,3 +130,13 @@ def test_type_checkers_agree(ops, command):
     write(folder.parent / "caller.py", CALLER.format(package=folder.name))
     report = python("-m", *command, "caller.py", cwd=folder.parent, status=1)
     assert set(re.findall(r"caller.py:(\d+):.* error", report)) == {"12", "13"}, report
+
+
+def test_pythons_types_mean_what_they_do_to_tensorflow(ops):
+    x = tf.constant(1.0)
+    for cast in (ops.cast, tf.raw_ops.Cast):
+        assert cast(x=x, DstT=float).dtype == tf.float32
+        assert cast(x=x, DstT=bool).dtype == tf.bool
+        for kind in (int, complex):
+            with pytest.raises(TypeError, match="DstT"):
+                cast(x=x, DstT=kind)

@@ -67,12 +67,12 @@ def test_it_is_taken(package, chained, mode):
     assert chained == []
 
 
-def test_a_repeated_call_on_tensors_takes_the_shortest_way(package, monkeypatch):
+def test_a_repeated_call_on_tensors_is_not_checked_again(package, monkeypatch):
     x = tf.ones([2, 2])
     for _ in range(2):
         assert package.math_ops.mat_mul(x, x).numpy()[0, 0] == 2
         assert package.array_ops.stack([x, x], axis=1).shape == (2, 2, 2)
-        monkeypatch.setattr("gen_ops.backends.tensorflow.direct._Calls.call", None)
+        monkeypatch.setattr("gen_ops.runtime.checking.binding.Binder.bind", None)
 
 
 def test_it_is_not_taken_past_whoever_must_see_the_call(build):

@@ -42,6 +42,45 @@ def test_a_variable_gets_its_gradient_however_it_is_read(tf_ops, read, where):
         assert run().numpy().tolist() == [2, 0]
 
 
+class Doubled:
+    """It has a registered conversion, which NumPy's way in must not pass over."""
+
+    def __init__(self, variable):
+        self.variable = variable
+
+    def __array__(self, dtype=None, copy=None):
+        return 2 * self.variable.numpy()
+
+
+class DoubledByProtocol:
+    __init__, __array__ = Doubled.__init__, Doubled.__array__
+
+    def __tf_tensor__(self, dtype=None, name=None):
+        return 2 * self.variable
+
+
+tf.register_tensor_conversion_function(Doubled, lambda v, *_, **__: 2 * v.variable)
+
+
+@pytest.mark.parametrize("kind", [Doubled, DoubledByProtocol])
+@pytest.mark.parametrize("wrap", [lambda f: f, tf.function], ids=["eager", "function"])
+def test_an_object_that_tensorflow_converts_keeps_its_gradient(tf_ops, kind, wrap):
+    weight, x = tf.Variable([1.0]), tf.constant([3.0])
+
+    def gradients():
+        with tf.GradientTape(persistent=True) as tape:
+            products = [
+                tf_ops["Mul"](kind(weight), x),
+                tf_ops["Mul"]([kind(weight)], x),
+                tf_ops["Mul"](kind(weight), 3.0),
+                tf_ops["AddN"]([kind(weight), x]) * 3,
+            ]
+        return [tape.gradient(y, weight) for y in products]
+
+    for _ in range(2):
+        assert [gradient.numpy() for gradient in wrap(gradients)()] == [6] * 4
+
+
 READS_MANY = """
 ops:
   - name: _ReadVariablesOp

@@ -82,7 +82,7 @@ def in_other_forms(spec, arguments):
         value, form = arguments.get(attr.name), forms.get(attr.kind, lambda v: v)
         if value is not None:
             changed[attr.name] = list(map(form, value)) if attr.is_list else form(value)
-        elif attr.name not in spec.inferred and attr.type != "shape":  # an unknown rank
+        elif attr.name not in spec.inferred:
             changed[attr.name] = None
     return arguments | changed
 

@@ -71,7 +71,7 @@ def cloned(value):
 def outcome(function, args, kwargs):
     """The result, and the arguments as the call left them."""
     args, kwargs = cloned(args), cloned(kwargs)
-    torch.manual_seed(0)
+    torch.default_generator.manual_seed(0)  # `torch.manual_seed` notes the whole stack
     return function(*args, **kwargs), args, list(kwargs.values())
 
 

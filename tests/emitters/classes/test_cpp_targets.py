@@ -71,7 +71,7 @@ def test_the_folders_name_becomes_a_namespace(cli, folder, namespace):
             'language = "cpp"\nbackend = "numpy"',
             "numpy has no cpp form; it works with tensorflow",
         ),
-        ('language = "cpp"', "the language cpp needs --backend"),
+        ('language = "cpp"', "the cpp form needs --backend"),
         (
             'namespace = "a.class"\nlanguage = "cpp"\nbackend = "tensorflow"',
             "such as 'a::class_'",

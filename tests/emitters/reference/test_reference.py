@@ -3,8 +3,9 @@ import json
 import textwrap
 
 import pytest
-from gen_ops.languages.markdown.text import block
 from helpers import ROOT, python, write
+
+from gen_ops.languages.markdown import block
 
 HOSTILE = [
     "<script>alert(1)</script> a | b &amp; `x | <i>` \\`<b>` `` ` <u> ``",
@@ -78,7 +79,7 @@ def test_check_and_orphans(cli, tmp_path):
     )
     command = "docs", "ops.yaml", "-o", "docs"
     assert cli(*command, "--check").status == 1 and not (tmp_path / "docs").exists()
-    assert cli(*command).out == "docs: 1 op, 3 files written\n"
+    assert cli(*command).out == "docs: 2 ops, 3 files written\n"
     mine = write(tmp_path / "docs/mine.md", "# Mine")
     write(tmp_path / "ops.yaml", "ops: [{name: A}]")
     assert "1 removed" in cli(*command).out and mine.exists()
