@@ -13,14 +13,14 @@ import torch
 from ...runtime import OpSpec
 from . import internals
 from .enums import from_name
-from .registry import Passing, namespace_of, overload_of, passing_of
+from .registry import ArgumentMap, argument_map, namespace_of, overload_of
 
 Call = Callable[..., Any]
 """Takes a tuple of inputs, a tuple of attrs and a node's name, as every direct call does."""
 
 
-def forwarder(spec: OpSpec, op: Callable[..., Any], passing: Passing) -> Call:
-    positional, keywords, enums = passing.positional, passing.keywords, passing.enums
+def forwarder(spec: OpSpec, op: Callable[..., Any], mapping: ArgumentMap) -> Call:
+    positional, keywords, enums = mapping.positional, mapping.keywords, mapping.enums
     count = len(positional)
     is_in_order = positional == tuple(range(count))
 
@@ -66,10 +66,13 @@ def _packing(call: Call, result: Any, count: int, tuples: list[int]) -> Call:
 
 
 def lasting_forwarder(spec: OpSpec, require_op: Callable[[OpSpec], None]) -> Call:
-    """One that may be kept for later calls. `require_op` raises if the op is absent."""
+    """A forwarder that stays right if the op is defined again, so it may be cached.
+
+    `require_op` raises if the op is not registered.
+    """
     require_op(spec)
     op = overload_of(spec)
-    call = forwarder(spec, internals.bare_call(op), passing_of(spec))
+    call = forwarder(spec, internals.bare_call(op), argument_map(spec))
     if not internals.is_defined_in_python(op):
         return call
     namespace, op_name = vars(namespace_of(spec)), spec.name
@@ -80,6 +83,6 @@ def lasting_forwarder(spec: OpSpec, require_op: Callable[[OpSpec], None]) -> Cal
         if namespace.get(op_name) is packet:
             return call(inputs, attrs)
         require_op(spec)
-        return forwarder(spec, overload_of(spec), passing_of(spec))(inputs, attrs)
+        return forwarder(spec, overload_of(spec), argument_map(spec))(inputs, attrs)
 
     return call_current

@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -42,12 +43,18 @@ def takes_numbers_as_tensors(aten_name: str) -> bool:
     return torch._C._should_allow_numbers_as_tensors(aten_name)
 
 
+def custom_op_docstring(key: str) -> str:
+    """`torch.library.custom_op` keeps its function, and so its docstring, to itself."""
+    function = getattr(torch._library.custom_ops.OPDEFS.get(key), "_init_fn", None)
+    return (inspect.getdoc(function) or "") if inspect.isroutine(function) else ""
+
+
 def is_defined_in_python(op: Any) -> bool:
     return bool(getattr(op, "_defined_in_python", False))
 
 
 def bare_call(op: Any) -> Callable[..., Any]:
-    """What calling an overload calls, which saves a Python frame."""
+    """The C++ function behind an overload. Calling it directly saves a Python frame."""
     call: Callable[..., Any] = op._op if type(op) is torch._ops.OpOverload else op
     return call
 
