@@ -1,11 +1,22 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import filelock
 import hypothesis
 import pytest
-from helpers import CORPUS, NO_CORPUS, ROOT, import_generated, write
+from helpers import (
+    CORPUS,
+    NO_CORPUS,
+    ROOT,
+    copy_example,
+    import_generated,
+    program,
+    run,
+    write,
+)
 
 from gen_ops.cli import main
 
@@ -160,3 +171,23 @@ def aten(imported):
     pytest.importorskip("torch")
     folder = imported("torch")
     return import_generated(folder, folder.parent, backend="torch").aten
+
+
+@pytest.fixture(scope="session")
+def built_example(tmp_path_factory):
+    """The folder of an example that `make` has built, once for all workers. Only read it."""
+    shared = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        shared = shared.parent
+
+    def call(name):
+        program("g++")
+        parent, done = shared / "built examples", shared / f"{name}.done"
+        with filelock.FileLock(shared / f"{name}.lock"):
+            if not done.exists():
+                shutil.rmtree(parent / name, ignore_errors=True)  # of a failed build
+                run(program("make"), cwd=copy_example(name, parent))
+                done.touch()
+        return parent / name
+
+    return call

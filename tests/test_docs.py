@@ -46,14 +46,26 @@ def check_install_commands(text):
         assert command.replace("[numpy]", "[dev]") in script
 
 
+def spare_compiling(example, built):
+    """Gives a copy of an example its library, so that `make` has nothing to compile."""
+    for library in built.glob("*/*.so"):
+        (example / library.parent.name).mkdir(exist_ok=True)
+        shutil.copy(library, example / library.parent.name)
+    # `cp -r` keeps a link, and so the source stays older than the library.
+    (example / "kernels.cc").unlink()
+    (example / "kernels.cc").symlink_to(built / "kernels.cc")
+
+
 @pytest.mark.parametrize(
     "page", sorted(PAGES), ids=lambda p: f"{p.parent.name}/{p.stem}"
 )
-def test_code_blocks_and_links(page, tmp_path):
+def test_code_blocks_and_links(page, tmp_path, built_example):
     text = page.read_text("utf-8")
     for link in re.findall(r"\]\(([^)#]+)", text):
         assert (page.parent / link).exists(), link
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for name in set(re.findall(r"(?:cp -r|<!-- in) examples/(\w+_op)\b", text)):
+        spare_compiling(tmp_path / "examples" / name, built_example(name))
     sessions = []
     for note, language, code in BLOCK.findall(text):
         if note.startswith("part of "):

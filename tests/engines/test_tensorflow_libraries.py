@@ -7,17 +7,17 @@ import zipfile
 import numpy as np
 import pytest
 import yaml
-from helpers import copy_example, import_generated, program, python, run
+from helpers import import_generated, program, python, run
+
+import gen_ops
 
 tf = pytest.importorskip("tensorflow")
 
 
 @pytest.fixture(scope="module")
-def example(tmp_path_factory):
-    folder = copy_example("tensorflow_op", tmp_path_factory.mktemp("custom op"))
-    program("g++")
-    run(program("make"), cwd=folder)
-    return folder
+def example(built_example, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("custom op") / "tensorflow_op"
+    return shutil.copytree(built_example("tensorflow_op"), folder)
 
 
 def test_a_compiled_library(example, tmp_path, cli):
@@ -95,6 +95,22 @@ print(float(kernels.soft_shrink(2.0)))
     printed = python("-c", script, cwd=tmp_path)
     assert "lab_ops/kernels.so does not exist" in printed
     assert printed.endswith("\n1.5\n")
+
+
+def test_a_second_copy_of_the_library_is_not_loaded(example, tmp_path):
+    """TensorFlow refuses to run an op whose kernel was registered twice."""
+    for name in ("first", "second", "third"):
+        shutil.copy(example / "lab_ops/kernels.so", tmp_path / f"{name}.so")
+    options = {"backend": "tensorflow", "libraries": ["../second.so", "../third.so"]}
+    gen_ops.generate(example / "opdefs", tmp_path / "other", **options)
+    script = f"""
+import sys, tensorflow as tf
+tf.load_library("./first.so")
+sys.path.append({str(example)!r})
+import lab_ops, other
+print(float(lab_ops.kernels.soft_shrink(2.0)), float(other.kernels.soft_shrink(2.0)))
+"""
+    assert python("-c", script, cwd=tmp_path) == "1.5 1.5\n"
 
 
 def test_the_wheel_holds_the_library_and_names_its_platform(example, tmp_path):

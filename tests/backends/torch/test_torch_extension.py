@@ -5,7 +5,7 @@ import sys
 import zipfile
 
 import pytest
-from helpers import copy_example, program, python, run, write
+from helpers import python, run, write
 
 pytest.importorskip("torch")
 
@@ -23,11 +23,9 @@ def fade(x: torch.Tensor, by: float = 0.5, dtype: torch.dtype = torch.int8) -> N
 
 
 @pytest.fixture(scope="module")
-def example(tmp_path_factory):
-    program("g++")
-    folder = copy_example("torch_op", tmp_path_factory.mktemp("example"))
-    run(program("make"), cwd=folder)
-    return folder
+def example(built_example, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("example") / "torch_op"
+    return shutil.copytree(built_example("torch_op"), folder)
 
 
 def test_the_example_runs_and_is_documented(example):
