@@ -1,6 +1,8 @@
+import gc
 import os
 import shutil
 import sys
+import uuid
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,6 +43,10 @@ def pytest_addoption(parser):
     parser.addoption("--update-goldens", action="store_true")
 
 
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk all of PyTorch and TensorFlow
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     return _no_skips_in_ci((yield))
@@ -61,7 +67,9 @@ def _no_skips_in_ci(report):
 
 @pytest.fixture(autouse=True)
 def _private_cache(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    # `mktemp` would list every earlier test's folder to find a free number.
+    folder = tmp_path_factory.getbasetemp() / "caches" / uuid.uuid4().hex
+    monkeypatch.setenv("XDG_CACHE_HOME", str(folder))
 
 
 class Outcome(NamedTuple):

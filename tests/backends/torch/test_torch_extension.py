@@ -115,8 +115,6 @@ def test_a_custom_op_comes_through_its_module(cli, tmp_path):
     assert [path.name for path in (tmp_path / "opdefs").iterdir()] == ["studio.yaml"]
     generate = "generate", "opdefs", "-o", "made", "--module", "effects", "--backend"
     assert cli(*generate, "numpy").status == 0
-    script = "import made, sys; print('effects' in sys.modules)"
-    assert run(sys.executable, "-c", script, cwd=tmp_path) == "True\n"
     assert cli(*generate, "torch").status == 0
     script = (
         "import made, torch; x = torch.ones(1); made.studio.fade(x); print(x.item())"

@@ -96,7 +96,9 @@ def samples():
         supported = info.supported_dtypes("cpu")
         for dtype in (torch.float32, torch.int64):
             if dtype in supported:
-                found = info.sample_inputs("cpu", dtype)
+                # `sample_inputs` reads the source of the whole stack on each call.
+                torch.default_generator.manual_seed(0)
+                found = info.sample_inputs_func(info, "cpu", dtype, False)
                 for sample in itertools.islice(found, SAMPLES_PER_OP):
                     yield info, (sample.input, *sample.args), sample.kwargs
 
