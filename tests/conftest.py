@@ -12,6 +12,7 @@ import pytest
 from helpers import (
     CORPUS,
     NO_CORPUS,
+    QUICK_LINKER,
     ROOT,
     copy_example,
     import_generated,
@@ -28,7 +29,10 @@ os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PAT
 # mypy takes half a minute to read an engine without its cache, which workers cannot share.
 _WORKER = os.environ.get("PYTEST_XDIST_WORKER", "gw0")
 os.environ["MYPY_CACHE_DIR"] = str(ROOT / ".mypy_cache/tests" / _WORKER)
+# CMake reads this, and so does the Makefile of examples/tensorflow_op.
+os.environ["LDFLAGS"] = " ".join(QUICK_LINKER)
 
+_SLOW_FIXTURES = {"aten", "built_example", "corpus", "plain_aten", "tf_ops"}
 _PATIENT = {"deadline": None, "suppress_health_check": list(hypothesis.HealthCheck)}
 hypothesis.settings.register_profile(
     "quick", max_examples=100, derandomize=True, database=None, **_PATIENT
@@ -43,8 +47,22 @@ def pytest_addoption(parser):
     parser.addoption("--update-goldens", action="store_true")
 
 
-def pytest_collection_finish():
-    gc.freeze()  # or each full collection would walk all of PyTorch and TensorFlow
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Keeps the garbage collector from walking PyTorch and TensorFlow again and again."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if _SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -194,7 +212,7 @@ def built_example(tmp_path_factory):
         with filelock.FileLock(shared / f"{name}.lock"):
             if not done.exists():
                 shutil.rmtree(parent / name, ignore_errors=True)  # of a failed build
-                run(program("make"), cwd=copy_example(name, parent))
+                run(program("make"), "CXXFLAGS=-O0", cwd=copy_example(name, parent))
                 done.touch()
         return parent / name
 

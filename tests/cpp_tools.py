@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from helpers import program, run
+from helpers import QUICK_LINKER, program, run
 
 import gen_ops
 
@@ -27,6 +27,8 @@ def _compiler():
         program("g++"),
         *("-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-DNDEBUG"),
         *("-D_GLIBCXX_USE_CXX11_ABI=1", "-DEIGEN_MAX_ALIGN_BYTES=64"),
+        # The compiler collects its garbage less often, which saves a sixth of the time.
+        "--param=ggc-min-heapsize=2000000",
         *("-isystem", str(tensorflow_folder() / "include")),
     ]
 
@@ -52,7 +54,7 @@ def printed_by(source, *flags):
     run(
         *(*_compiler(), "-Werror", *flags, source, "-o", binary, f"-L{folder}"),
         *("-l:libtensorflow_cc.so.2", "-l:libtensorflow_framework.so.2"),
-        *(f"-Wl,-rpath,{folder}", "-Wl,--allow-shlib-undefined"),
+        *(f"-Wl,-rpath,{folder}", "-Wl,--allow-shlib-undefined", *QUICK_LINKER),
     )
     return dict(line.split("\t") for line in run(binary).splitlines())
 

@@ -23,6 +23,8 @@ CASES = ROOT / "tests/cases"
 _DEFAULT_CORPUS = ROOT.parent / "shared/corpus/tensorflow"
 CORPUS = Path(os.environ.get("GEN_OPS_CORPUS") or _DEFAULT_CORPUS).absolute()
 NO_CORPUS = "the corpus of TensorFlow's op definitions is absent; see CONTRIBUTING.md"
+# The default linker takes ten seconds to read TensorFlow's libraries, and gold takes one.
+QUICK_LINKER = ["-fuse-ld=gold"] if shutil.which("ld.gold") else []
 
 _numbers = itertools.count()
 

@@ -1,3 +1,4 @@
+CXXFLAGS ?= -O2
 sysconfig = $(shell python -c "import tensorflow as tf; print(*tf.sysconfig.get_$(1)_flags())")
 
 all: lab_ops/kernels.so
@@ -5,4 +6,4 @@ all: lab_ops/kernels.so
 
 lab_ops/kernels.so: kernels.cc
 	mkdir -p lab_ops
-	$(CXX) -shared -fPIC -O2 -DNDEBUG -w $< -o $@ $(call sysconfig,compile) $(call sysconfig,link)
+	$(CXX) -shared -fPIC $(CXXFLAGS) -DNDEBUG -w $< -o $@ $(LDFLAGS) $(call sysconfig,compile) $(call sysconfig,link)

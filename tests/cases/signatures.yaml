@@ -8,7 +8,7 @@ ops:
     x-cost: 3
     inputs:
       - {name: x, type: T, x-role: {main: true}}
-      - {name: min, type: any, optional: true, scalars: [int, float]}
+      - {name: min, type: any, optional: true, scalars: [int, float], description: The floor.}
       - {name: max, type: any, optional: true, scalars: [int, float]}
       - {name: out, type: T, optional: true, ref: true}
     outputs: [{name: y, type: T}]

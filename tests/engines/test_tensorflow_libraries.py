@@ -7,7 +7,7 @@ import zipfile
 import numpy as np
 import pytest
 import yaml
-from helpers import import_generated, program, python, run
+from helpers import QUICK_LINKER, import_generated, program, python, run
 
 import gen_ops
 
@@ -131,7 +131,7 @@ static auto registered = tensorflow::register_op::OpDefBuilderWrapper(name).Attr
 def make_library(tmp_path_factory):
     """TensorFlow's headers compile slowly, so all of these share one object."""
     shared = tmp_path_factory.mktemp("one op") / "one_op.o"
-    compiler = program("g++"), "-fPIC", "-w", "-DNDEBUG"
+    compiler = program("g++"), "-fPIC", "-w", "-DNDEBUG", *QUICK_LINKER
     flags = tf.sysconfig.get_compile_flags()
     run(*compiler, *flags, "-c", "-xc++", "-", "-o", shared, input=ONE_OP)
 

@@ -37,8 +37,8 @@ def doc(build):
 def test_each_section_stands_once(doc, text):
     found = " ".join(doc(text, TWO).split())
     assert found == (
-        "Calls the `Cut` op. Intro. Args: text: The text. Of dtype `string`. "
-        "position: Where to cut. name: A name for the node. Returns: "
+        "Intro. Args: text: The text. Of dtype `string`. "
+        "position: Where to cut. Returns: "
         "head: The start. Of dtype `string`. tail: The end. Of dtype `string`."
     )
 

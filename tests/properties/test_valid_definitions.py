@@ -39,7 +39,7 @@ def assert_documented(op, function):
     for text in (op.summary, op.description, *(m.description for m in members)):
         # Names in backticks follow renames.
         for part in text.split("`")[:1]:
-            assert squeezed(part) in squeezed(function.__doc__)
+            assert squeezed(part) in squeezed(function.__doc__ or "")
 
 
 def assert_calls_right(op, function):

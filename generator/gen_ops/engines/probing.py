@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import importlib
 import os
 import pickle
@@ -110,6 +111,7 @@ def run_probe(
 
 def serve(module: str) -> None:
     """The other end of `run_probe`."""
+    gc.disable()  # it would add half to the time that an engine takes to load
     # What an engine prints must not reach the pipe.
     with os.fdopen(os.dup(1), "wb") as pipe:
         os.dup2(2, 1)

@@ -63,6 +63,7 @@ class Imported(NamedTuple):
                     yield str(Problem(message, severity="warning"))
 
 
+@without_collector()
 def run_importer(job: Import, progress: Callable[[str], None]) -> Imported:
     name, importer = job.engine, importer_of(job.engine)
     request = ImportRequest(job.options, job.only, progress, job.folder, job.generated)
@@ -94,7 +95,6 @@ def run_importer(job: Import, progress: Callable[[str], None]) -> Imported:
     return Imported(files, frozenset(op.key for op in ops), warnings, read)
 
 
-@without_collector()
 def _written(
     documents: list[Document],
 ) -> tuple[dict[str, str], Sequence[Op], list[str]]:

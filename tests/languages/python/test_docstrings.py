@@ -30,17 +30,23 @@ def test_docstrings_parse_as_google_style(tmp_path, caplog):
     awkward = import_generated(CASES / "awkward", tmp_path)
     for function in (*wrappers(gen_ops_lib).values(), *wrappers(awkward).values()):
         with caplog.at_level(logging.WARNING):
-            docstring = griffe.Docstring(function.__doc__)
+            docstring = griffe.Docstring(function.__doc__ or "")
             sections = docstring.parse("google", warn_missing_types=False)
-        (documented,) = [s.value for s in sections if s.kind.value == "parameters"]
-        assert [p.name for p in documented] == list(
-            inspect.signature(function).parameters
-        )
+        found = [s.value for s in sections if s.kind.value == "parameters"]
+        assert len(found) == ("Args:" in docstring.value)
+        documented = [p.name for section in found for p in section]
+        parameters = inspect.signature(function).parameters
+        assert documented == [name for name in parameters if name in documented]
+        # A parameter has an entry only if there is something to say, such as its dtype.
+        spec = spec_of(function)
+        typed = {arg.param for arg in spec.inputs if arg.type in ("float32", "int32")}
+        assert typed <= set(documented)
     assert not caplog.records
 
 
 def test_an_open_code_block_does_not_swallow_the_sections(build):
-    ops = build('ops: [{name: A, description: "```\\ncode"}]')
+    attrs = "attrs: [{name: k, type: int, description: A count.}]"
+    ops = build(f'ops: [{{name: A, description: "```\\ncode", {attrs}}}]')
     assert "```\ncode\n```\n\nArgs:" in inspect.getdoc(ops.a)
 
 
@@ -76,7 +82,7 @@ def test_an_overridden_default_replaces_the_one_in_the_text(build):
 
 def test_a_single_result_has_no_label(build):
     ops = build("ops: [{name: A, outputs: [{name: y, type: int32}]}]")
-    assert inspect.getdoc(ops.a).endswith("Returns:\n    A tensor. Of dtype `int32`.")
+    assert inspect.getdoc(ops.a).endswith("Returns:\n    Of dtype `int32`.")
 
 
 def test_a_long_list_of_dtypes_stands_once(build):
