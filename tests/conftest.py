@@ -1,11 +1,25 @@
+import gc
 import os
+import shutil
 import sys
+import uuid
 from pathlib import Path
 from typing import NamedTuple
 
+import filelock
 import hypothesis
 import pytest
-from helpers import CORPUS, NO_CORPUS, import_generated, write
+from helpers import (
+    CORPUS,
+    NO_CORPUS,
+    QUICK_LINKER,
+    ROOT,
+    copy_example,
+    import_generated,
+    program,
+    run,
+    write,
+)
 from torch_files import Lab, load_file
 
 from gen_ops.cli import main
@@ -13,7 +27,13 @@ from gen_ops.cli import main
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
 # Examples call `python` and `gen-ops`, which must be this environment's.
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+# mypy takes half a minute to read an engine without its cache, which workers cannot share.
+_WORKER = os.environ.get("PYTEST_XDIST_WORKER", "gw0")
+os.environ["MYPY_CACHE_DIR"] = str(ROOT / ".mypy_cache/tests" / _WORKER)
+# CMake reads this, and so does the Makefile of examples/tensorflow_op.
+os.environ["LDFLAGS"] = " ".join(QUICK_LINKER)
 
+_SLOW_FIXTURES = {"aten", "built_example", "corpus", "plain_aten", "tf_ops"}
 _PATIENT = {"deadline": None, "suppress_health_check": list(hypothesis.HealthCheck)}
 hypothesis.settings.register_profile(
     "quick", max_examples=100, derandomize=True, database=None, **_PATIENT
@@ -26,6 +46,24 @@ hypothesis.settings.load_profile("quick")
 
 def pytest_addoption(parser):
     parser.addoption("--update-goldens", action="store_true")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Keeps the garbage collector from walking PyTorch and TensorFlow again and again."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if _SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -48,7 +86,9 @@ def _no_skips_in_ci(report):
 
 @pytest.fixture(autouse=True)
 def _private_cache(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    # `mktemp` would list every earlier test's folder to find a free number.
+    folder = tmp_path_factory.getbasetemp() / "caches" / uuid.uuid4().hex
+    monkeypatch.setenv("XDG_CACHE_HOME", str(folder))
 
 
 class Outcome(NamedTuple):
@@ -162,3 +202,23 @@ def aten(imported):
 def lab(tmp_path):
     pytest.importorskip("torch")
     return Lab(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def built_example(tmp_path_factory):
+    """The folder of an example that `make` has built, once for all workers. Only read it."""
+    shared = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        shared = shared.parent
+
+    def call(name):
+        program("g++")
+        parent, done = shared / "built examples", shared / f"{name}.done"
+        with filelock.FileLock(shared / f"{name}.lock"):
+            if not done.exists():
+                shutil.rmtree(parent / name, ignore_errors=True)  # of a failed build
+                run(program("make"), "CXXFLAGS=-O0", cwd=copy_example(name, parent))
+                done.touch()
+        return parent / name
+
+    return call

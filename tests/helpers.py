@@ -23,6 +23,8 @@ CASES = ROOT / "tests/cases"
 _DEFAULT_CORPUS = ROOT.parent / "shared/corpus/tensorflow"
 CORPUS = Path(os.environ.get("GEN_OPS_CORPUS") or _DEFAULT_CORPUS).absolute()
 NO_CORPUS = "the corpus of TensorFlow's op definitions is absent; see CONTRIBUTING.md"
+# The default linker takes ten seconds to read TensorFlow's libraries, and gold takes one.
+QUICK_LINKER = ["-fuse-ld=gold"] if shutil.which("ld.gold") else []
 
 _numbers = itertools.count()
 
@@ -86,6 +88,12 @@ def python(*arguments, **options):
 
 def program(name):
     return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+def other_python(version):
+    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
+    found = next(pyenv.glob(f"versions/{version}.*/bin/python"), None)
+    return found or program(f"python{version}")
 
 
 def assert_lints_clean(*folders, types=True):

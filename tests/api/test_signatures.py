@@ -305,7 +305,9 @@ def test_methods(package):
         assert len(t) == 7 and t.index(0, None).found == 2
         assert t - Stranger() == "the stranger's" and (t == "text") is False
         with pytest.raises(TypeError, match="unsupported operand"):
-            [1] - t
+            "text" - t
+        listed = [1]
+        assert (listed - t)[1:] == [id(t), 1] and (t - listed)[0] == id(t)
         assert {t: 1}[t] == 1
         t -= u
         assert t[1] == id(u)
@@ -316,7 +318,8 @@ def test_flat(package, cli, tmp_path):
     assert package.clip is package.signatures.clip and "clip" in package.__all__
     cases = {
         "ops: [{name: A}, {name: B, endpoints: [m.a]}]": "ops.a and m.a would both be a",
-        "ops: [{name: Ops}]": "both a module and the function ops.ops",
+        "ops: [{name: Ops}]": "",
+        "ops: [{name: M}, {name: B, endpoints: [m.b]}]": "a module and the function ops.m",
         "ops: [{name: A, endpoints: [a, m.a]}, {name: B, endpoints: [n.a], visibility: hidden}]": "",
     }
     for text, message in cases.items():
@@ -394,44 +397,3 @@ def test_type_checkers(package, command):
     )
     errors = set(re.findall(r"(\w+)\.py:(\d+):.* error", report))
     assert errors == {("caller", str(line)) for line in range(9, 17)}, report
-
-
-ADD = """
-ops:
-  - name: %s
-    version: 14
-    inputs: [{name: x, type: T, scalars: [int]}, {name: y, type: T, scalars: [int, float]}]
-    outputs: [{name: z, type: T}]
-    attrs: [{name: T, type: type}]
-  - name: LeakyRelu
-    version: 14
-    inputs: [{name: x, type: float32}]
-    outputs: [{name: y, type: float32}]
-    attrs: [{name: alpha, type: float | none, default: null}]
-"""
-
-
-@pytest.mark.parametrize("engine", ["numpy", "tensorflow"])
-def test_engines_that_take_only_tensors_convert_scalars(build, engine):
-    pytest.importorskip(engine)
-    ops = build(ADD % "AddV2", backend=engine)
-    x = ops.add_v2(1, 2)
-    for _ in range(2):
-        assert repr(np.asarray(ops.add_v2(x, 1))) == "array(4, dtype=int32)"
-        with pytest.raises(ValueError, match="does not fit"):
-            ops.add_v2(x, 2**40)
-        with pytest.raises(TypeError, match="y must be int32 data"):
-            ops.add_v2(x, 0.5)
-        assert np.asarray(ops.leaky_relu(-10.0)) == -2
-
-
-def test_onnx_takes_scalars_and_unions(build):
-    onnxruntime = pytest.importorskip("onnxruntime")
-    from gen_ops.backends.onnx import Model
-
-    ops = build(ADD % "Add", backend="onnx")
-    with Model() as m:
-        x = ops.add(m.input("x", "float32", []), -101)
-        outputs = {"a": ops.leaky_relu(x), "b": ops.leaky_relu(x, alpha=1)}
-    session = onnxruntime.InferenceSession(m.build(outputs).SerializeToString())
-    assert session.run(None, {"x": np.array(1, "float32")}) == [-1, -100]

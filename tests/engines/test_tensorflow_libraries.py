@@ -7,17 +7,17 @@ import zipfile
 import numpy as np
 import pytest
 import yaml
-from helpers import copy_example, import_generated, program, python, run
+from helpers import QUICK_LINKER, import_generated, program, python, run
+
+import gen_ops
 
 tf = pytest.importorskip("tensorflow")
 
 
 @pytest.fixture(scope="module")
-def example(tmp_path_factory):
-    folder = copy_example("tensorflow_op", tmp_path_factory.mktemp("custom op"))
-    program("g++")
-    run(program("make"), cwd=folder)
-    return folder
+def example(built_example, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("custom op") / "tensorflow_op"
+    return shutil.copytree(built_example("tensorflow_op"), folder)
 
 
 def test_a_compiled_library(example, tmp_path, cli):
@@ -97,6 +97,22 @@ print(float(kernels.soft_shrink(2.0)))
     assert printed.endswith("\n1.5\n")
 
 
+def test_a_second_copy_of_the_library_is_not_loaded(example, tmp_path):
+    """TensorFlow refuses to run an op whose kernel was registered twice."""
+    for name in ("first", "second", "third"):
+        shutil.copy(example / "lab_ops/kernels.so", tmp_path / f"{name}.so")
+    options = {"backend": "tensorflow", "libraries": ["../second.so", "../third.so"]}
+    gen_ops.generate(example / "opdefs", tmp_path / "other", **options)
+    script = f"""
+import sys, tensorflow as tf
+tf.load_library("./first.so")
+sys.path.append({str(example)!r})
+import lab_ops, other
+print(float(lab_ops.kernels.soft_shrink(2.0)), float(other.kernels.soft_shrink(2.0)))
+"""
+    assert python("-c", script, cwd=tmp_path) == "1.5 1.5\n"
+
+
 def test_the_wheel_holds_the_library_and_names_its_platform(example, tmp_path):
     python("-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=example)
     (wheel,) = tmp_path.glob("*.whl")
@@ -115,7 +131,7 @@ static auto registered = tensorflow::register_op::OpDefBuilderWrapper(name).Attr
 def make_library(tmp_path_factory):
     """TensorFlow's headers compile slowly, so all of these share one object."""
     shared = tmp_path_factory.mktemp("one op") / "one_op.o"
-    compiler = program("g++"), "-fPIC", "-w", "-DNDEBUG"
+    compiler = program("g++"), "-fPIC", "-w", "-DNDEBUG", *QUICK_LINKER
     flags = tf.sysconfig.get_compile_flags()
     run(*compiler, *flags, "-c", "-xc++", "-", "-o", shared, input=ONE_OP)
 

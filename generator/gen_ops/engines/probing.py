@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import importlib
 import os
 import pickle
@@ -13,6 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..backends.libraries import loaded_libraries
 from ..diagnostics import GenOpsError, failure, real
 from .engine import ImportRequest
 from .importing import is_library
@@ -51,10 +53,8 @@ def module_files() -> list[str]:
 
 
 def _libraries_in(folder: Path) -> list[str]:
-    """The loaded libraries, with those that they link to. Only Linux lists them."""
-    maps = Path("/proc/self/maps")
-    lines = os.fsdecode(maps.read_bytes()).splitlines() if maps.exists() else ()
-    paths = {Path(line.split(maxsplit=5)[-1]) for line in lines}
+    """The loaded libraries, with those that they link to."""
+    paths = map(Path, loaded_libraries())
     return [str(p) for p in paths if p.is_relative_to(real(folder)) and is_library(p)]
 
 
@@ -111,6 +111,7 @@ def run_probe(
 
 def serve(module: str) -> None:
     """The other end of `run_probe`."""
+    gc.disable()  # it would add half to the time that an engine takes to load
     # What an engine prints must not reach the pipe.
     with os.fdopen(os.dup(1), "wb") as pipe:
         os.dup2(2, 1)

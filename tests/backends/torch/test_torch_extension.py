@@ -5,7 +5,7 @@ import sys
 import zipfile
 
 import pytest
-from helpers import copy_example, program, python, run, write
+from helpers import python, run, write
 
 pytest.importorskip("torch")
 
@@ -23,11 +23,9 @@ def fade(x: torch.Tensor, by: float = 0.5, dtype: torch.dtype = torch.int8) -> N
 
 
 @pytest.fixture(scope="module")
-def example(tmp_path_factory):
-    program("g++")
-    folder = copy_example("torch_op", tmp_path_factory.mktemp("example"))
-    run(program("make"), cwd=folder)
-    return folder
+def example(built_example, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("example") / "torch_op"
+    return shutil.copytree(built_example("torch_op"), folder)
 
 
 def test_the_example_runs_and_is_documented(example):
@@ -104,8 +102,8 @@ os.rename("later.so", "signal_ops/kernels.so")
 
 
 def test_a_library_that_aborts_the_import_is_named(example, cli, tmp_path):
-    shutil.copy(example / "signal_ops/kernels.so", tmp_path / "twin.so")
     first = example / "signal_ops/kernels.so"
+    (tmp_path / "twin.so").write_bytes(first.read_bytes() + b"another build")
     status, _, message = cli("import", "torch", first, "twin.so", "-o", "opdefs")
     assert status == 2 and "crashed while loading twin.so" in message
     assert "Only a single TORCH_LIBRARY" in message
@@ -116,7 +114,7 @@ def test_a_custom_op_comes_through_its_module(cli, tmp_path):
     assert cli("import", "torch", "--module", "effects", "-o", "opdefs").status == 0
     assert [path.name for path in (tmp_path / "opdefs").iterdir()] == ["studio.yaml"]
     generate = "generate", "opdefs", "-o", "made", "--module", "effects", "--backend"
-    assert "needs --backend torch or tensorflow" in cli(*generate, "numpy").err
+    assert cli(*generate, "numpy").status == 0
     assert cli(*generate, "torch").status == 0
     script = (
         "import made, torch; x = torch.ones(1); made.studio.fade(x); print(x.item())"

@@ -65,8 +65,12 @@ def _packing(call: Call, result: Any, count: int, tuples: list[int]) -> Call:
     return call_and_pack
 
 
-def lasting_forwarder(spec: OpSpec) -> Call:
-    """A forwarder that stays right if the op is defined again, so it may be cached."""
+def lasting_forwarder(spec: OpSpec, require_op: Callable[[OpSpec], None]) -> Call:
+    """A forwarder that stays right if the op is defined again, so it may be cached.
+
+    `require_op` raises if the op is not registered.
+    """
+    require_op(spec)
     op = overload_of(spec)
     call = forwarder(spec, internals.bare_call(op), argument_map(spec))
     if not internals.is_defined_in_python(op):
@@ -78,6 +82,7 @@ def lasting_forwarder(spec: OpSpec) -> Call:
         # Such an op can be defined again, as in a notebook, and the old one is then freed.
         if namespace.get(op_name) is packet:
             return call(inputs, attrs)
+        require_op(spec)
         return forwarder(spec, overload_of(spec), argument_map(spec))(inputs, attrs)
 
     return call_current
