@@ -18,6 +18,7 @@ nav:
   - Shape the API:
       - overrides.md
       - signatures.md
+      - shape-rules.md
       - templates.md
   - Build and ship:
       - build.md
