@@ -13,3 +13,11 @@
   language: python
   pass_filenames: false
   always_run: true
+
+- id: gen-ops-check-calls
+  name: gen-ops check-calls
+  description: Fails if Python code calls a PyTorch op with arguments that its schema refuses.
+  entry: python -P -m gen_ops check-calls
+  language: python
+  types: [python]
+  require_serial: true

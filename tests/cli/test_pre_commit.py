@@ -5,7 +5,7 @@ import yaml
 from helpers import ROOT, commit_all, run, write
 
 HOOKS = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_bytes())
-GENERATE, CHECK = (hook["entry"].split() for hook in HOOKS)
+GENERATE, CHECK, CHECK_CALLS = (hook["entry"].split() for hook in HOOKS)
 
 
 def project(folder):

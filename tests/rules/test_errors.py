@@ -59,7 +59,11 @@ def check(text):
         (output('shape: "[rows, 2 * zzz]"'), "zzz", "nothing gives this size"),
         (given("maybe", "shape: [rows, p]"), "p]", "nothing gives this size"),
         (given("x", "shape: [2 * p]"), "p]", "nothing gives this size"),
-        (given("out", "like: x, shape: [p]"), "p]", "nothing gives"),
+        (
+            f"signature: '(tmp, {REST})', " + given("out", "like: x, shape: [p]"),
+            "p]",
+            "nothing gives",
+        ),
         (output("like: x, shape: [_, cols]"), "_,", "nothing gives this size"),
         (output("like: x, shape: [..., cols]"), "...", "no required input has ..."),
         (given("x", "shape: [..., n, ...]"), "...]", "only one ..."),

@@ -110,7 +110,7 @@ def _own_text(parameter: Parameter) -> str:
 def _further_notes(member: Arg | Attr, with_defaults: bool) -> list[str]:
     """These complete a member's text, but are not worth an entry of their own."""
     if isinstance(member, Attr):
-        return _default_notes(member) if with_defaults else []
+        return _default_notes(member) if with_defaults and not member.no_default else []
     notes = []
     if member.scalars:
         kinds = " or ".join(f"`{name}`" for name in member.scalars)

@@ -36,7 +36,9 @@ def origins(
                 yield name, f"the {role.replace('_', ' ')}; another parameter has its name"
             continue
         yield name, _member(name, role, member)
-        if isinstance(member, Attr) and member.has_default:
+        if member.no_default:
+            yield "", f"no default, as set at {member.place('no_default')}"
+        elif isinstance(member, Attr) and member.has_default:
             yield "", _default(member, defined.attr(member.name))
         elif member.has_default:
             yield "", f"default None set at {member.place('default')}"

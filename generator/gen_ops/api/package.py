@@ -84,7 +84,9 @@ def build_api(library: Library, options: ApiOptions, problems: Problems) -> Api:
     }
     extras = {names.module_name(name): keys for name, keys in library.extras.items()}
     if options.one_module:
-        descriptions = {"": "\n\n".join(descriptions.values())}
+        used = {names.module_name(own[0].op.module) for own in ops.values()}
+        texts = (text for name, text in descriptions.items() if name in used)
+        descriptions = {"": "\n\n".join(texts)}
         extras = {"": {k: v for keys in extras.values() for k, v in keys.items()}}
     children: dict[str, list[str]] = {}
     for parent, _, child in (name.rpartition(".") for name in sorted(first_use)):

@@ -112,7 +112,9 @@ def _by_rule(op: Op, attrs: list[Attr], options: ApiOptions) -> list[_Placed]:
 
 
 def _is_required(item: Arg | Attr | str) -> bool:
-    return isinstance(item, str) or not (item.optional or item.has_default)
+    if isinstance(item, str) or item.no_default:
+        return True
+    return not (item.optional or item.has_default)
 
 
 def _defaults(op: Op, placed: list[_Placed], problems: Problems) -> list[Any]:
@@ -125,7 +127,7 @@ def _defaults(op: Op, placed: list[_Placed], problems: Problems) -> list[Any]:
     last = required[-1] if required else -1
     defaults: list[Any] = []
     for index, (member, passing) in enumerate(placed):
-        if isinstance(member, str):
+        if isinstance(member, str) or member.no_default:
             defaults.append(NO_DEFAULT)
             continue
         if index < last and member.has_default:

@@ -16,6 +16,7 @@ from .parser import parse
 def _run(arguments: list[str]) -> int:
     options = parse(arguments)
     name = "import_" if options.command == "import" else options.command
+    name = name.replace("-", "_")
     status: int = importlib.import_module(f".{name}", __package__).run(options)
     sys.stdout.flush()
     return status

@@ -23,7 +23,8 @@ _EXAMPLES = """examples:
   gen-ops import onnx --domain com.microsoft -o opdefs
   gen-ops diff main:opdefs opdefs          does this branch break anyone?
 
-exit status: 0 fine; 1 stale output or a breaking change; 2 bad input or usage"""
+exit status: 0 fine; 1 stale output, a breaking change or a wrong call; 2 bad input or usage"""
+_OPS_FROM = "the name by which the code knows the ops' namespace, such as ._ops:ops"
 
 
 def _path(text: str) -> Path:
@@ -132,6 +133,46 @@ def _add_import(commands: Any, asked: list[str] | None) -> None:
         raise failure(f"the engine {name!r} has a wrong option: {error}") from None
 
 
+def _add_check_calls(commands: Any) -> None:
+    summary = "compare the calls of PyTorch ops in Python source with their schemas"
+    example = "check-calls my_ext --definitions opdefs"
+    add = _command(commands, "check-calls", summary, example).add_argument
+    add(
+        "files",
+        nargs="+",
+        type=_path,
+        metavar="FILE_OR_FOLDER",
+        help="the Python to check",
+    )
+    summary = target_options()["paths"].help
+    add(
+        "--definitions",
+        nargs="+",
+        action="extend",
+        type=_path,
+        metavar="PATH",
+        help=summary,
+    )
+    add("--ops-from", metavar="MODULE:NAME", help=_OPS_FROM)
+
+
+def _add_adopt(commands: Any) -> None:
+    summary = "replace hand-written forwarders to PyTorch ops with generated ones"
+    example = "adopt my_ext/ops.py --definitions opdefs -o my_ext/_generated.py"
+    add = _command(commands, "adopt", summary, example).add_argument
+    add("file", type=_path, metavar="FILE.py", help="the file that has the forwarders")
+    summary = "the folder of YAML files (default: as [tool.gen-ops] says)"
+    add("--definitions", type=_path, metavar="DIR", help=summary)
+    summary = "the file to generate"
+    add("-o", "--output", type=_path, metavar="OUTPUT.py", required=True, help=summary)
+    add("--ops-from", metavar="MODULE:NAME", help=_OPS_FROM)
+    add(
+        "--write",
+        action="store_true",
+        help="make the changes, in place of printing them",
+    )
+
+
 def build_parser(
     engine: list[str] | None, styles: Sequence[object] = ()
 ) -> tuple[argparse.ArgumentParser, list[str]]:
@@ -146,6 +187,8 @@ def build_parser(
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     _add_generate(commands, styles)
     _add_import(commands, engine)
+    _add_check_calls(commands)
+    _add_adopt(commands)
 
     summary = "list changes, and whether they break callers or stored graphs"
     diff = _command(commands, "diff", summary, "diff main:opdefs opdefs")

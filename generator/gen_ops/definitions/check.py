@@ -139,8 +139,9 @@ def check_choices(op: Op, dtypes: tuple[str, ...], problems: Problems) -> None:
                 "'tuple' applies to an output that is a list of tensors; remove it"
             )
             problems.error(arg.place("tuple"), message)
-        if arg.has_default and index >= len(op.inputs):
-            problems.error(arg.place("default"), "an output has no default; remove it")
+        if (arg.has_default or arg.no_default) and index >= len(op.inputs):
+            key = "default" if arg.has_default else "no_default"
+            problems.error(arg.place(key), f"{key!r} applies to inputs; remove it")
         elif arg.has_default and not op.takes_none(arg) and arg.like is None:
             message = (
                 f"the input {arg.name!r} does not take None, so it cannot default to it"

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..diagnostics import Problems, Source
+from ..diagnostics import Place, Problems, Source
 from ..model import Arg, Attr, Endpoint, Library, Op, parse_arg_type
 from ..runtime.specs.attr_types import gives_dtypes
 from ..runtime.specs.dtypes import FAMILY
@@ -21,9 +21,18 @@ Override = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
+class Selection:
+    """A file with `skip_others`: where it says so, and its overrides."""
+
+    place: Place
+    overrides: tuple[Override, ...]
+
+
+@dataclass(frozen=True)
 class Definitions:
     library: Library
     overrides: tuple[Override, ...]
+    selections: tuple[Selection, ...]
     complete: bool
     """False if some op could not be read, so that an override may refer to it."""
 
@@ -47,6 +56,7 @@ def load(sources: Iterable[Source], problems: Problems) -> Definitions:
     reader = TypedReader(dtypes)
     ops: list[Op] = []
     overrides: list[Override] = []
+    selections: list[Selection] = []
     descriptions: dict[str, list[str]] = {}
     extras: dict[str, dict[str, Any]] = {}
     for module, node, fields in documents:
@@ -58,13 +68,16 @@ def load(sources: Iterable[Source], problems: Problems) -> Definitions:
         ops += [
             _op(op, module, where, reader, problems) for op in fields.get("ops", ())
         ]
-        overrides += map(_with_endpoints, fields.get("overrides", ()))
+        own = list(map(_with_endpoints, fields.get("overrides", ())))
+        overrides += own
+        if fields.get("skip_others"):
+            selections.append(Selection(fields["places"]["skip_others"], tuple(own)))
     texts = {name: "\n\n".join(dict.fromkeys(t)) for name, t in descriptions.items()}
     split = {
         m: keys["places"]["split"] for m, _, keys in documents if keys.get("split")
     }
     library = Library(tuple(ops), texts, extras, dtypes, split)
-    return Definitions(library, tuple(overrides), complete)
+    return Definitions(library, tuple(overrides), tuple(selections), complete)
 
 
 def _with_endpoints(fields: Fields) -> Fields:

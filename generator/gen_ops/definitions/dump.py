@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import yaml
 
 from ..model import INVISIBLE, Named, Op, TensorValue
-from .format import DOCUMENT, OP, Many, Record
+from .format import DOCUMENT, OP, OVERRIDE, Many, Record
 
 Document: TypeAlias = Mapping[str, Any]
 """A definitions file as plain data, with the keys of the YAML format."""
@@ -103,7 +103,7 @@ def _styled(value: Any, record: Record | None = None) -> Any:
         name: _styled(v, _record_under(record, name)) for name, v in value.items()
     }
     is_short = len(re.sub("['\"]", "", repr(fields))) <= _FLOW_WIDTH
-    is_member = record is not OP and record is not DOCUMENT
+    is_member = not any(record is whole for whole in (OP, OVERRIDE, DOCUMENT))
     is_inline = is_short and is_member and "description" not in fields
     return _Inline(fields) if is_inline else fields
 
@@ -119,6 +119,11 @@ def _dump(data: object) -> str:
         data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=_WIDTH
     )
     return text.removesuffix("...\n")
+
+
+def dump_override(override: Mapping[str, Any]) -> str:
+    """As an item of `overrides`."""
+    return textwrap.indent(_dump([_styled(override, OVERRIDE)]), "  ")
 
 
 def dump(document: Document) -> str:

@@ -176,6 +176,7 @@ TYPED = Scalar(lambda node: node, {})
 """Kept as a node until the attr's type is known."""
 
 _RENAME = Key(NAME, "The name in Python.", mistaken_for=("rename", "python_name"))
+_NO_DEFAULT = Key(FLAG, "Callers must give it, although the engine has a default.")
 _DESCRIPTION = Key(TEXT, "Documentation, in Markdown.", mistaken_for=("doc", "help"))
 
 ARG = Record(
@@ -215,6 +216,7 @@ ARG = Record(
             Scalar(values.any_number, _TEXT_SCHEMA),
             "The number that an allocated tensor starts with.",
         ),
+        "no_default": _NO_DEFAULT,
         "rename_to": _RENAME,
         "description": _DESCRIPTION,
     },
@@ -250,6 +252,7 @@ ATTR = Record(
             True,
         ),
         "default": Key(TYPED, "The value if none is given.", False, ("default_value",)),
+        "no_default": _NO_DEFAULT,
         "rename_to": _RENAME,
         "description": _DESCRIPTION,
     },
@@ -375,6 +378,9 @@ DOCUMENT = Record(
         "dtypes": Key(
             Many(Scalar(_own_dtype, _TEXT_SCHEMA)),
             "The engine's own dtypes, which every file may then use.",
+        ),
+        "skip_others": Key(
+            FLAG, "Generates only the ops that this file's overrides name."
         ),
         "ops": Key(Many(OP), "Op definitions.", False, ("op",)),
         "overrides": Key(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from ..model.stated_defaults import without_default
 from ..runtime.specs.ops import op_key
 from . import values
 from .check import check_choices, check_default
-from .documents import Override
+from .documents import Override, Selection
 from .layouts import check_arg_order
 from .typed import TypedReader
 
@@ -26,6 +26,7 @@ def merge(
     overrides: Iterable[Override],
     problems: Problems,
     complete: bool = True,
+    selections: Sequence[Selection] = (),
 ) -> Library:
     """Applies `overrides` in order. Unless `complete`, an unknown op is no error."""
     ops = {op.key: with_sections_moved(op) for op in library.ops}
@@ -33,6 +34,8 @@ def merge(
     for op in library.ops:
         by_name.setdefault(op.name, []).append(op)
     hints, reader = Hints(ops), TypedReader(library.dtypes)
+    selecting = {id(each) for own in selections for each in own.overrides}
+    selected: set[str] = set()
     for override in overrides:
         name, place = override["name"], override["places"].get("name")
         key = op_key(name, override.get("domain", ""), override.get("overload", ""))
@@ -42,14 +45,19 @@ def merge(
         if len(matches) == 1:
             found = matches[0].key
             ops[found] = apply(ops[found], override, reader, problems)
+            if id(override) in selecting or "visibility" in override:
+                selected.add(found)
         elif matches:
             missing = "domain" if len({op.domain for op in matches}) > 1 else "overload"
             keys = " or ".join(op.key for op in matches)
             problems.error(place, f"{name!r} could be {keys}; add {missing!r}")
         elif complete:
             problems.error(place, f"no op {key!r} to override{hints(key)}")
-    for op in ops.values():
+    for op in list(ops.values()):
         check_choices(op, library.dtypes, problems)
+        if selections and op.key not in selected:
+            places = {**op.places, "visibility": selections[0].place}
+            ops[op.key] = replace(op, visibility="skip", places=places)
     return replace(library, ops=tuple(ops.values()))
 
 

@@ -37,5 +37,11 @@ def read(sources: Iterable[Source], problems: Problems) -> Libraries:
     """Gives what could be read even if there are errors, so that later stages add theirs."""
     definitions = load(sources, problems)
     defined = check(definitions.library, problems)
-    merged = merge(defined, definitions.overrides, problems, definitions.complete)
+    merged = merge(
+        defined,
+        definitions.overrides,
+        problems,
+        definitions.complete,
+        definitions.selections,
+    )
     return Libraries(defined, merged)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..api import Parameter, Passing
+from ..diagnostics import Place, failure
 from ..engines.engine import module_name_problem
 from ..languages.python import docstrings
 from ..languages.python.file_scope import FileScope
@@ -61,6 +62,17 @@ def attribute(
     return f"{scope.builtin('getattr', variables)}({owner}, {string(name)})"
 
 
+def parse_ops_from(text: str, place: Place | None = None) -> OpsFrom:
+    module, _, name = text.partition(":")
+    path = module.lstrip(".")
+    words = [*path.split("."), name] if path or not module else [name]
+    if not all(map(is_python_name, words)) or module.endswith(".py"):
+        raise failure(
+            f"--ops-from takes MODULE:NAME, such as ._ops:ops, not {text!r}", place
+        )
+    return OpsFrom(module, name)
+
+
 def check_options(request: Request, ops: Iterable[Op]) -> OpsFrom | None:
     """Reports the options that are wrong, and returns `--ops-from`."""
     options, places = request.options, request.places
@@ -72,12 +84,7 @@ def check_options(request: Request, ops: Iterable[Op]) -> OpsFrom | None:
             request.error(problem, places.get("modules"))
     if options["ops-from"] is None:
         return None
-    module, _, name = options["ops-from"].partition(":")
-    path = module.lstrip(".")
-    words = [*path.split("."), name] if path or not module else [name]
-    if not all(map(is_python_name, words)) or module.endswith(".py"):
-        wanted = "--ops-from takes MODULE:NAME, such as ._ops:ops"
-        request.error(f"{wanted}, not {options['ops-from']!r}", places.get("ops-from"))
+    ops_from = parse_ops_from(options["ops-from"], places.get("ops-from"))
     by_namespace = {op.domain: op for op in ops}
     if len(by_namespace) > 1:
         first, second, *_ = by_namespace.values()
@@ -86,7 +93,7 @@ def check_options(request: Request, ops: Iterable[Op]) -> OpsFrom | None:
             "two; generate a file for each",
             places.get("ops-from") or second.place("domain"),
         )
-    return OpsFrom(module, name)
+    return ops_from
 
 
 def file_view(

@@ -66,8 +66,9 @@ def in_torch_terms(op: Op, problems: Problems) -> Op:
 
 def as_in_the_schema(defined: Op) -> Op:
     """The op with the parameters of `torch.ops`, whatever choices its definition makes."""
-    inputs = [replace(a, rename_to=None, default=NO_DEFAULT) for a in defined.inputs]
-    attrs = [replace(attr, rename_to=None) for attr in defined.settable_attrs()]
+    unchosen: dict[str, Any] = {"rename_to": None, "no_default": False}
+    inputs = [replace(arg, default=NO_DEFAULT, **unchosen) for arg in defined.inputs]
+    attrs = [replace(attr, **unchosen) for attr in defined.settable_attrs()]
     op = replace(defined, inputs=tuple(inputs), attrs=tuple(attrs), output_count=False)
     members: list[Arg | Attr] = [*inputs, *attrs]
     order = op.order or Layout(tuple(Slot(m.name, Passing.EITHER) for m in members))

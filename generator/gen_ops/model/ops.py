@@ -55,6 +55,7 @@ class Member(Named):
     rename_to: str | None = None
     description: str = ""
     default: Any = NO_DEFAULT
+    no_default: bool = False
 
     @property
     def has_default(self) -> bool:

@@ -18,6 +18,7 @@ _HEADER = re.compile(
     r"^ *(?:(Args|Arguments|Parameters):$|Returns?:(?: +(?=\S)|$))", re.MULTILINE
 )
 _ENTRY = re.compile(r"(?:[-*+] +)?[`*]*(\w+)[`*]*(?: *\([^()]*\))? *:(?:\s+|$)")
+_SUMMARY_END = re.compile(r"\n\s*\n|^(?=[A-Z][\w ]*:\n[ \t])", re.MULTILINE)
 _FENCE = re.compile(r" *(```|~~~)[^`]*$")
 _CODE_INDENT = 4
 
@@ -31,6 +32,12 @@ class _Entry(NamedTuple):
     name: str | None
     """None for text that describes nothing by name."""
     text: str
+
+
+def split_docstring(docstring: str) -> tuple[str, str]:
+    """Its summary and the rest. A section such as `Args:` also ends the summary."""
+    summary, *rest = _SUMMARY_END.split(docstring, maxsplit=1)
+    return summary.strip(), "".join(rest).strip("\n")
 
 
 def with_sections_moved(op: Op) -> Op:
@@ -105,9 +112,9 @@ def _entries(text: str) -> list[_Entry]:
 
 def _distribute(section: _Section, op: Op, moved: list[tuple[Member, str]]) -> str:
     """Adds to `moved`, and gives the text that is left."""
-    members: Sequence[Member] = (
-        (*op.inputs, *op.attrs) if section.is_args else op.outputs
-    )
+    # With `returns`, the function's result need not be an output.
+    results = op.outputs if op.returns is None else ()
+    members: Sequence[Member] = (*op.inputs, *op.attrs) if section.is_args else results
     by_name = {
         name: m for m in reversed(members) for name in (m.rename_to, m.name) if name
     }

@@ -162,19 +162,33 @@ def plan(
     return finish
 
 
+def emitted(target: Target, sources: Iterable[Source]) -> Mapping[str, str]:
+    """The files of a target, without their header, for definitions that need not be on disk."""
+    from ..definitions.reading import read
+
+    assert target.output is not None
+    emitter, problems = emitter_of(target), Problems()
+    request = request_for(target, emitter, read(sources, problems), problems)
+    request.custom_templates = (
+        _read_templates(target.templates) if target.templates else {}
+    )
+    request.formatter_settings = formatter_settings(emitter.language, target.output)[1]
+    return _emit(request)
+
+
 def _emit(request: Request) -> Mapping[str, str]:
     try:
-        emitted = request.emitter.emit(request)
+        made = request.emitter.emit(request)
     except GenOpsError as error:
         request.problems.errors += error.problems
-        emitted = {}
+        made = {}
     except Exception:
         request.problems.raise_errors()  # wrong definitions are the likely cause
         raise
     request.problems.raise_errors()
-    if isinstance(emitted, str) != request.emitter.one_file:
+    if isinstance(made, str) != request.emitter.one_file:
         raise failure("an emitter gives a string if it has `one_file`, and else a dict")
-    files = {request.output.name: emitted} if isinstance(emitted, str) else emitted
+    files = {request.output.name: made} if isinstance(made, str) else made
     for name in files:
         path = PurePosixPath(name)
         if path.is_absolute() or ".." in path.parts or str(path) != name:

@@ -92,7 +92,7 @@ _SHARED_OPTIONS = (
     Option(
         name="style",
         metavar="S",
-        help="the kind of output: chain (the default), or one that a plug-in adds",
+        help="the kind of output: chain (the default), plain, protocol or a plug-in's",
     ),
     Option(
         name="templates",

@@ -1,0 +1,20 @@
+from pathlib import Path
+
+import pytest
+from helpers import write
+
+SCHEMAS = """
+lab::scale(Tensor x, float gain=2.0, *, bool fast=False) -> Tensor
+lab::norm(Tensor! out, Tensor input, Tensor? weight, float eps) -> ()
+lab::wvSplitK(Tensor a, Tensor b, Tensor? bias, int from, ScalarType dtype) -> Tensor
+lab::add(Tensor x, Tensor y) -> Tensor
+lab::add.int(Tensor x, int y) -> Tensor
+lab::add.out(Tensor x, Tensor y, *, Tensor(a!) out) -> Tensor(a!)
+lab::pool(Tensor x, int[] dims=[0], int? limit=None) -> (Tensor, Tensor)
+"""
+
+
+@pytest.fixture
+def opdefs(cli):
+    write(Path("schemas.txt"), SCHEMAS)
+    assert cli("import", "torch", "schemas.txt", "-o", "opdefs").status == 0
