@@ -12,6 +12,7 @@ nav:
       - concepts.md
   - Wrap your ops:
       - pytorch.md
+      - adopting.md
       - tensorflow.md
       - onnx.md
       - cpp.md

@@ -84,7 +84,7 @@ def test_code_blocks_and_links(page, tmp_path, built_example):
         elif language == "pycon":
             sessions.append(code)
         else:
-            path = tmp_path / re.match(r"# (\S+)\n", code)[1]
+            path = tmp_path / re.match(r"(?:#|//) (\S+)\n", code)[1]
             path.parent.mkdir(exist_ok=True)
             path.write_text(code, "utf-8")
     if sessions:

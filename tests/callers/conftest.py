@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,14 @@ lab::pool(Tensor x, int[] dims=[0], int? limit=None) -> (Tensor, Tensor)
 """
 
 
+@pytest.fixture(scope="session")
+def _imported(imported, tmp_path_factory):
+    return imported(
+        "torch", write(tmp_path_factory.mktemp("schemas") / "a.txt", SCHEMAS)
+    )
+
+
 @pytest.fixture
-def opdefs(cli):
+def opdefs(cli, _imported):
     write(Path("schemas.txt"), SCHEMAS)
-    assert cli("import", "torch", "schemas.txt", "-o", "opdefs").status == 0
+    shutil.copytree(_imported, "opdefs")

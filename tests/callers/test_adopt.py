@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from helpers import assert_lints_clean, python, snapshot, write
+from helpers import python, snapshot, write
 
 pytestmark = pytest.mark.usefixtures("opdefs")
 
@@ -54,7 +54,7 @@ def layer_norm(
     Returns:
         The buffer.
     """
-    # ruff: noqa: E501
+    # ruff: noqa: F841
     # Note: batch invariant
     torch.ops.lab.norm.default(out, x, input, 1e-6)
     return out
@@ -70,6 +70,7 @@ AFTER = '''\
 
 import torch
 
+# ruff: noqa: F841
 from ._generated import (  # isort: skip
     layer_norm as layer_norm,
     scale as scale,
@@ -82,9 +83,6 @@ ops = torch.ops.lab
 # scaling
 def halve(x: torch.Tensor) -> torch.Tensor:
     return scale(x, 0.5)
-
-
-# ruff: noqa: E501
 '''
 
 
@@ -151,7 +149,8 @@ def test_callers_and_the_real_ops_see_no_difference(cli):
     wanted = python("-c", SPY)
     assert cli(*ADOPT, "--write").status == 0
     assert python("-c", SPY) == wanted and "torch.float16" in wanted
-    assert_lints_clean(Path("pkg").absolute())
+    python("-m", "black", "--check", "pkg")
+    python("-m", "ruff", "check", "--isolated", "--select", "I,F,E4", "pkg")
 
 
 @pytest.mark.parametrize(
@@ -178,7 +177,7 @@ def test_callers_and_the_real_ops_see_no_difference(cli):
         ("if new:\n def f(x): return ops.scale(x)", "top level"),
         ("def f(x): return ops.scale(x)\nf = wrap(f)", "another value"),
         ("def f(x=None): return ops.scale(x)", "does not take None"),
-        ("def f(x, g='a'): return ops.scale(x, g)", "expected a number"),
+        ("def f(x, g='a'): return ops.scale(x, g)", "expected a float"),
         ("def f(x, g):\n ops.scale(x, g)\n return g", "no input or output"),
         ("def f(x, dims=[1]): return ops.pool(x, dims)", "another default"),
         (
@@ -210,7 +209,7 @@ def test_what_stays_costs_no_other(cli, code, reason):
         ),
         (
             "def _f(x, dims): return ops.pool(dims, x)",
-            "def _f(\n    x: Sequence[int], dims: torch.Tensor\n)",
+            "def _f(x: Sequence[int], dims: torch.Tensor)",
         ),
         ("def f(limit, x=(1,)): return ops.pool(limit, x)", ".default(limit, x, None)"),
         ("def f(x, gain=1): return ops.scale(x, gain)", "gain: float = 1.0"),

@@ -29,20 +29,13 @@ def without_functions(
         )
 
     gone = _removed_lines(file, list(functions.values()), len(lines))
-    added: dict[int, bytes] = {}
-    """What follows each line."""
-    for remarks in functions.values():
-        if remarks.directives:
-            added[remarks.first - 1] = encoded(*remarks.directives, "", "")
-    statement = _import(module, sorted(functions), width)
+    directives = (text for remarks in functions.values() for text in remarks.directives)
+    statement = [*dict.fromkeys(directives), *_import(module, sorted(functions), width)]
     if last_import := _end_of_imports(file):
-        added[last_import] = encoded("", *statement) + added.get(last_import, b"")
+        added = {last_import: encoded("", *statement)}
     else:
-        before = (
-            min(r.heading.start if r.heading else r.first for r in functions.values())
-            - 1
-        )
-        added[before] = encoded(*statement, "", "") + added.get(before, b"")
+        first = min(min([r.first, *r.heading]) for r in functions.values())
+        added = {first - 1: encoded(*statement, "", "")}
     kept = (
         b"" if number in gone else line for number, line in enumerate([b"", *lines])
     )

@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 
 from .python_files import PythonFile
 
-_FOR_THE_FILE = re.compile(
-    r"#\s*((ruff|flake8):\s*noqa|mypy:|(fmt|yapf|isort):\s*(on|off|enable|disable))"
-)
+_FOR_THE_FILE = re.compile(r"#\s*((ruff|flake8):\s*noqa|mypy:)")
+_TO_A_TOOL = re.compile(r"#\s*(ruff|flake8|mypy|fmt|yapf|isort|pylint):")
 _FOR_THE_LINE = re.compile(r"#\s*(noqa\b|(type|pyright|pylint|pragma|fmt|ty):).*")
 
 
@@ -34,7 +33,7 @@ def text_of(comment: str) -> str:
 def remarks_on(function: ast.FunctionDef, file: PythonFile) -> Remarks:
     top, last = function.lineno, function.end_lineno or function.lineno
     while file.is_comment(top - 1) and not file.lines[top - 2][0].isspace():
-        if _FOR_THE_FILE.match(file.comments[top - 1]):
+        if _TO_A_TOOL.match(file.comments[top - 1]):  # it holds for what follows, too
             break
         top -= 1
     while file.is_comment(last + 1) and file.lines[last][0].isspace():
