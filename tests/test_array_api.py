@@ -174,6 +174,7 @@ def plain(result):
     )
 
 
+@pytest.mark.slow
 def test_every_function_is_compared(xp):
     assert len(FUNCTIONS) == 135 and sorted(CALLS) == FUNCTIONS
     assert (
@@ -227,6 +228,7 @@ def test_operators(xp):
         x + "text"
 
 
+@pytest.mark.slow
 def test_it_is_clean_and_typed(xp, folder):
     assert_lints_clean(folder / "xp", types=False)
     python("-m", "mypy", "--strict", ".", cwd=folder)

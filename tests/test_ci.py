@@ -7,6 +7,7 @@ import pytest
 from helpers import ROOT, python, write
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("test", "status"),
     [

@@ -17,6 +17,8 @@ import subprocess
 import pytest
 from helpers import ROOT, python, run
 
+pytestmark = pytest.mark.slow
+
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "examples/README.md"]
 BLOCK = re.compile(r"(?:<!-- (.*) -->\n)?```(\w*)\n((?:.*\n)*?)```")
 

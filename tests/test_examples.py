@@ -33,12 +33,14 @@ def test_every_example_is_listed():
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ENDINGS)
 def test_example(name, tmp_path):
     folder = ROOT / "examples" if name.endswith(".py") else copy_example(name, tmp_path)
     assert run("bash", "-c", COMMANDS[name], cwd=folder).endswith(ENDINGS[name])
 
 
+@pytest.mark.slow
 def test_an_own_tensor_type_reaches_type_checkers(tmp_path):
     folder = copy_example("own_backend", tmp_path)
     run("gen-ops", cwd=folder)

@@ -46,6 +46,7 @@ VIOLATIONS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("contract", "file", "line"), VIOLATIONS)
 def test_a_planted_violation_is_caught(tmp_path, contract, file, line):
     shutil.copytree(SOURCE, tmp_path / "gen_ops")

@@ -40,6 +40,7 @@ def test_an_old_package_still_runs():
     assert python("program.py", "frozen_ops", cwd=FROZEN) == "fine\n"
 
 
+@pytest.mark.slow
 def test_old_definitions_settings_and_templates_still_generate(cli, tmp_path):
     shutil.copytree(FROZEN, tmp_path, dirs_exist_ok=True)
     assert cli().status == 0
@@ -47,6 +48,7 @@ def test_old_definitions_settings_and_templates_still_generate(cli, tmp_path):
         assert python("program.py", package) == "fine\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["numpy", "tensorflow", "onnx", "standalone"])
 def test_each_engines_package_runs_as_it_was_and_regenerated(cli, tmp_path, kind):
     shutil.copytree(FROZEN / "engines", tmp_path, dirs_exist_ok=True)

@@ -46,6 +46,7 @@ def signature(function):
     return str(inspect.Signature([p.replace(annotation=p.empty) for p in parameters]))
 
 
+@pytest.mark.slow
 def test_signatures(package):
     assert {key: f.__name__ + signature(f) for key, f in wrappers(package).items()} == {
         "clip": "clip(x, /, min=None, max=None, *, out=None)",
@@ -186,6 +187,7 @@ def test_a_result_that_holds_none_replays(package):
     assert tape.replay(result, backend=backend) == (None, "p")
 
 
+@pytest.mark.slow
 def test_a_generic_class_passes_mypy(build):
     ops = build(
         "ops: [{name: A, attrs: [{name: f, type: object(collections.abc.Callable)}]}]"
@@ -384,6 +386,7 @@ T().sub(1, alpha="1")
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [["mypy", "--strict"], ["pyright", "--pythonpath", sys.executable]],

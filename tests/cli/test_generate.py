@@ -79,6 +79,7 @@ def test_wrong_settings(cli, project, settings, message):
     assert status == 2 and message in found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [
@@ -130,6 +131,7 @@ def test_from_python(project):
         gen_ops.generate(project / "absent", project / "out")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("backend", ["numpy", "onnx", "tensorflow"])
 def test_standalone_output_is_clean(cli, project, backend):
     assert cli("--standalone", "--backend", backend).status == 0
@@ -137,6 +139,7 @@ def test_standalone_output_is_clean(cli, project, backend):
     assert [path.name for path in project.glob("out/gen_ops/backends/*/")] == [backend]
 
 
+@pytest.mark.slow
 def test_the_cache_notices_every_change(cli, project, monkeypatch):
     def cached_equals_cold():
         assert cli().status == 0
@@ -173,6 +176,7 @@ def test_the_cache_notices_every_change(cli, project, monkeypatch):
     assert cached_equals_cold() == before
 
 
+@pytest.mark.slow
 def test_depfile_with_ninja(project):
     (project / "opdefs/ops.yaml").rename(project / "opdefs/my $ops #1.yaml")
     rules = """\

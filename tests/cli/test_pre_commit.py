@@ -4,6 +4,8 @@ import pytest
 import yaml
 from helpers import ROOT, commit_all, run, write
 
+pytestmark = pytest.mark.slow
+
 HOOKS = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_bytes())
 GENERATE, CHECK = (hook["entry"].split() for hook in HOOKS)
 

@@ -1,6 +1,7 @@
 import json
 
 import jsonschema
+import pytest
 import yaml
 from helpers import CASES, ROOT, assert_lints_clean, python, snapshot, write
 
@@ -26,6 +27,7 @@ def test_show_explains_awkward_names(cli):
     assert "visibility is skip" in cli("show", "Gone", CASES / "awkward").out
 
 
+@pytest.mark.slow
 def test_init_gives_a_project_that_runs(cli, tmp_path):
     write(tmp_path / "pyproject.toml", '[project]\nname = "mine"')
     assert cli("init").status == 0
@@ -45,6 +47,7 @@ def test_init_replaces_nothing(cli, tmp_path):
     assert cli("init").status == 2 and list(snapshot(tmp_path)) == ["my_engine.py"]
 
 
+@pytest.mark.slow
 def test_the_schema_accepts_our_yaml_and_catches_mistakes(cli, imported):
     schema = json.loads(cli("schema").out)
     jsonschema.Draft7Validator.check_schema(schema)

@@ -303,6 +303,7 @@ def test_two_tensorflow_releases(cli, corpus, imported):
     assert len({c["op"] for c in backwards if c["class"] == GRAPHS}) == 11 + 19
 
 
+@pytest.mark.slow
 def test_two_onnx_opsets(cli, imported):
     pytest.importorskip("onnx")
     old, new = (imported("onnx", f"--opset={n}") for n in (17, 18))

@@ -46,6 +46,7 @@ def test_a_no_break_space_in_indentation_is_named(refusal, number, space):
         assert "no-break space" in refusal("\n".join(lines).encode())
 
 
+@pytest.mark.slow
 def test_pyyaml_without_libyaml(cli):
     write(Path("a.yaml"), BLOCK)
     python("-c", WITHOUT_LIBYAML, "generate", "a.yaml", "-o", "slow")

@@ -40,6 +40,7 @@ def test_markers_empty_files_and_empty_keys(cli, tmp_path):
     assert generated(cli, tmp_path, text) == clean
 
 
+@pytest.mark.slow
 def test_any_locale(cli, tmp_path):
     write(tmp_path / "défs dir/größe.yaml", "ops: [{name: A, endpoints: [a, 张量.a]}]")
     clean = generated(cli, tmp_path, TEXT.encode())

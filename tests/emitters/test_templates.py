@@ -92,6 +92,7 @@ def test_a_block_on_one_line_ends_that_line(build, tmp_path):
     assert ops.__doc__ == "Kept." and type(ops.a) is staticmethod
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "footer",
     ["X=1", "import os", "# note", '"""text """', "# fmt: off\nX=1", "def f():..."],

@@ -7,6 +7,8 @@ import sys
 import pytest
 from helpers import copy_example, python, write
 
+pytestmark = pytest.mark.slow
+
 GOOD = """
 from gen_ops.engines import Engine, Importer, Option
 engine = Engine(backend="lab:backend", importer=Importer(read=lambda request: %s))

@@ -13,6 +13,8 @@ import gen_ops
 
 tf = pytest.importorskip("tensorflow")
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def example(built_example, tmp_path_factory):

@@ -69,6 +69,7 @@ def test_any_path_counts_when_edited_or_deleted(tmp_path, monkeypatch, tool, nam
     assert not list(tmp_path.glob(".out.d*"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tool", RULES)
 @pytest.mark.parametrize("target", ["../my_ops", "{}/my_ops", "../a=b"])
 def test_a_build_in_a_subfolder_sees_an_edit(tmp_path, tool, target):

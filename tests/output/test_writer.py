@@ -94,6 +94,7 @@ def test_the_next_run_mends_an_interrupted_one(cli, out, monkeypatch):
     assert snapshot(out) == snapshot(Path("cold"))
 
 
+@pytest.mark.slow
 def test_runs_at_once_leave_one_whole_result(cli, tmp_path):
     results, children = [], []
     for name in "abcd":

@@ -146,6 +146,7 @@ def test_a_setting_in_the_hooks_own_table_is_refused(hatch):
     assert process.returncode and "has no setting 'standalone'" in process.stderr
 
 
+@pytest.mark.slow
 def test_an_sdist_carries_the_ignored_definitions_and_templates(tmp_path):
     settings = WITH_LIBRARY.format(loading="templates = 'own'", selection="", hook="")
     backend = "[build-system]\nrequires = []\nbuild-backend = 'hatchling.build'\n"

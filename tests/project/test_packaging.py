@@ -7,6 +7,8 @@ import pytest
 import yaml
 from helpers import ROOT, commit_all, copy_example, python, run, write
 
+pytestmark = pytest.mark.slow
+
 PARTS = [
     "generator",
     "templates",

@@ -11,6 +11,8 @@ from helpers import python, run, snapshot, write
 
 pytest.importorskip("torch")
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = """\
 [project]
 name = "lab"

@@ -62,6 +62,7 @@ def test_a_commit_that_the_submodule_lacks(cli, app):
     assert "may need fetching" in cli("diff", ":opdefs", "opdefs").err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("worktree", [False, True])
 def test_inside_a_hook(app, monkeypatch, worktree):
     script = "#!/bin/sh\ncd opdefs && gen-ops diff HEAD:. :. >&2 && gen-ops diff :vendor vendor"

@@ -41,6 +41,7 @@ def mutations(draw):
     return Source("ops.yaml", original), Source("ops.yaml", b"".join(tokens))
 
 
+@pytest.mark.slow
 @given(mutations())
 def test_mutated_definitions(pair):
     try:

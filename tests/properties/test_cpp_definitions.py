@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 import strategies
 from cpp_tools import diagnostics, generate, macros
 from helpers import emitted, write
@@ -14,6 +15,8 @@ from gen_ops.emitters.classes.types import DTYPES
 from gen_ops.languages.cpp import names
 from gen_ops.languages.cpp.reserved import is_reserved
 from gen_ops.model import KINDS, Attr, ListOf, Op, TensorValue, escape_invisible
+
+pytestmark = pytest.mark.slow
 
 _FILES_PER_COMPILE = 1000
 

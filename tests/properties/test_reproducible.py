@@ -4,6 +4,8 @@ import sys
 import pytest
 from helpers import CASES, ROOT, other_python, python, run, snapshot
 
+pytestmark = pytest.mark.slow
+
 FILES = sorted([*CASES.glob("awkward/*"), *ROOT.glob("opdefs/[amno]*")])
 
 

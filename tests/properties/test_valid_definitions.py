@@ -16,6 +16,8 @@ from gen_ops.definitions.dump import as_document, dump
 from gen_ops.diagnostics import Problems, Source
 from gen_ops.runtime import spec_of, wrappers
 
+pytestmark = pytest.mark.slow
+
 
 @given(strategies.ops(), strategies.docs)
 def test_model_to_yaml_to_model(op, description):

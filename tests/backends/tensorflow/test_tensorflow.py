@@ -8,7 +8,7 @@ from gen_ops.runtime import Graph, Tape, decomposition, use
 from gen_ops_lib import array_ops, control_ops, math_ops, nn_ops
 
 tf = pytest.importorskip("tensorflow")
-pytestmark = pytest.mark.filterwarnings("ignore:.* is deprecated")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:.* is deprecated")]
 
 
 @pytest.fixture(autouse=True)

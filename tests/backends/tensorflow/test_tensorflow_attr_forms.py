@@ -9,6 +9,8 @@ from helpers import folder_of, import_generated, python, write
 
 tf = pytest.importorskip("tensorflow")
 
+pytestmark = pytest.mark.slow
+
 OPS = (
     "Cast",
     "Const",

@@ -15,6 +15,8 @@ tf = pytest.importorskip("tensorflow")
 
 from gen_ops.backends.tensorflow.engine import TensorFlowBackend
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def package(tmp_path_factory):

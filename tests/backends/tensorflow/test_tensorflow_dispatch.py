@@ -9,6 +9,8 @@ from gen_ops.runtime import spec_of
 
 tf = pytest.importorskip("tensorflow")
 
+pytestmark = pytest.mark.slow
+
 OPS = """
 ops:
   - name: LeakyRelu

@@ -14,6 +14,8 @@ tf = pytest.importorskip("tensorflow")
 
 from gen_ops.backends.tensorflow import backend
 
+pytestmark = pytest.mark.slow
+
 RESOURCE_READS = {
     "gather": lambda ops, v: ops["ResourceGather"](v, [0, 0], dtype=tf.float32),
     "gather_nd": lambda ops, v: ops["ResourceGatherNd"](v, [[0], [0]], tf.float32),

@@ -10,7 +10,7 @@ from helpers import import_generated
 from gen_ops.runtime import TensorValue, spec_of, wrappers
 
 tf = pytest.importorskip("tensorflow")
-pytestmark = pytest.mark.filterwarnings("ignore:.* is deprecated")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:.* is deprecated")]
 
 _SAMPLES = {
     "int": 2,

@@ -10,6 +10,8 @@ from gen_ops.runtime import Graph, Kernels, Tape, decompose, decomposition, use
 
 torch = pytest.importorskip("torch")
 
+pytestmark = pytest.mark.slow
+
 OVERRIDES = """
 overrides:
   - {name: relu, endpoints: [relu, {name: rectify, deprecated: true}]}

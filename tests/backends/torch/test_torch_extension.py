@@ -9,6 +9,8 @@ from helpers import python, run, write
 
 pytest.importorskip("torch")
 
+pytestmark = pytest.mark.slow
+
 PRINTED = "[2.0, -4.0, 0.0]\n-2.0 2.0\n"
 CALL = "import torch; print(signals.amplify(torch.ones(1)).item())"
 CUSTOM_OP = """

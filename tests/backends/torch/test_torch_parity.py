@@ -13,6 +13,8 @@ from gen_ops.runtime import wrappers
 
 torch = pytest.importorskip("torch")
 
+pytestmark = pytest.mark.slow
+
 FRESH_NAMES = "import torch; print(*torch._C._dispatch_get_all_op_names())"
 SAMPLES_PER_OP = 6
 CALLS_PER_OVERLOAD = 3

@@ -29,6 +29,7 @@ def signature(function):
     return str(inspect.Signature(bare))
 
 
+@pytest.mark.slow
 def test_output_is_clean_and_imports_without_warnings(awkward):
     assert_lints_clean(folder_of(awkward))
     script = f"from {awkward.__name__} import *"

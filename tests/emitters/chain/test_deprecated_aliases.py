@@ -55,5 +55,6 @@ def test_each_module_keeps_its_result_class(package):
         assert package.new.back(outputs=2) is None
 
 
+@pytest.mark.slow
 def test_modules_that_call_each_other_are_clean(package):
     assert_lints_clean(folder_of(package))

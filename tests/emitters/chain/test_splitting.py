@@ -50,6 +50,7 @@ def test_the_api_is_the_same(packages):
     assert len(list(folder_of(split).glob("ops/_part*.py"))) >= 3
 
 
+@pytest.mark.slow
 def test_the_files_are_clean_and_type_checkers_see_through(packages, tmp_path):
     folder = folder_of(packages[1])
     assert_lints_clean(folder)
@@ -62,6 +63,7 @@ def test_the_files_are_clean_and_type_checkers_see_through(packages, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_an_import_splits_only_when_asked(cli, tmp_path):
     pytest.importorskip("onnx")
     for flags, file in (([], "ai_onnx.py"), (["--split"], "ai_onnx/__init__.py")):

@@ -64,6 +64,7 @@ def standard_names(file):
             yield ast.unparse(node.value), node.attr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_each_backend_needs_nothing_that_python_3_11_added(tmp_path, backend):
     """The engines are not installed for 3.10, so this checks syntax and imported names."""

@@ -16,6 +16,7 @@ math_ops.inv([1.0])
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from cpp_tools import diagnostics, generate
 from helpers import ROOT, write
 
@@ -52,6 +53,7 @@ def write_templates(folder, blocks_by_name):
     return folder
 
 
+@pytest.mark.slow
 def test_deprecations_warn_at_the_callers_line(tmp_path):
     templates = write_templates(tmp_path / "templates", BLOCKS)
     generate(

@@ -17,6 +17,8 @@ from gen_ops.emitters.classes.modules import build_modules
 from gen_ops.emitters.classes.types import DTYPES
 from gen_ops.model import Arg
 
+pytestmark = pytest.mark.slow
+
 # TensorFlow's headers use aliases that it has since deprecated.
 SAME_TYPES = {
     r"::tensorflow::": "",

@@ -15,6 +15,7 @@ tf = pytest.importorskip("tensorflow")
 HERE = Path(__file__).parent
 
 
+@pytest.mark.slow
 def test_edges(tmp_path):
     """One test, so that two workers do not each compile the program."""
     folder = shutil.copytree(HERE / "edges", tmp_path / "edges")

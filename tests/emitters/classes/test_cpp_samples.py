@@ -4,6 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
+import pytest
 from cpp_tools import generate, graph_of, printed_by
 from helpers import write
 
@@ -19,6 +20,7 @@ overrides:
 RENAMED = {"Multiply": "Mul", "Variable": "VariableV2", "FIFOQueue": "FIFOQueueV2"}
 
 
+@pytest.mark.slow
 def test_samples(imported, tmp_path):
     ops = sorted(
         {RENAMED.get(name, name) for name in re.findall(r"ops::(\w+)", SAMPLES)}

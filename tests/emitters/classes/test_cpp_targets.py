@@ -16,6 +16,7 @@ def _definitions(cli):
     write(Path("defs/a.yaml"), "ops: [{name: A}]")
 
 
+@pytest.mark.slow
 def test_one_project_has_both_languages(cli):
     write(
         Path("pyproject.toml"),
@@ -127,6 +128,7 @@ def test_a_folder_can_change_its_language(cli):
     assert cli(*python, "--check").status == cli(*COMMAND, "--check").status == 0
 
 
+@pytest.mark.slow
 def test_ninja_follows_the_examples_depfile(tmp_path):
     """docs/cpp.md also compiles and runs the example, with Make."""
     tensorflow_folder()

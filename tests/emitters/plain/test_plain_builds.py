@@ -89,6 +89,7 @@ def test_black_settings_apply(cli):
     assert "default(\n" in OUTPUT.read_text()
 
 
+@pytest.mark.slow
 def test_the_hatchling_hook_ships_it():
     write(Path(".gitignore"), "ops.py\n*.so")
     write(Path("pyproject.toml"), f'{SETTINGS}libraries = ["k.so"]')
@@ -99,6 +100,7 @@ def test_the_hatchling_hook_ships_it():
     assert not wheel.name.endswith("-any.whl")
 
 
+@pytest.mark.slow
 def test_pre_commit_wants_it_added():
     hook = sys.executable, "-m", "gen_ops.cli.pre_commit"
     commit_all(".")

@@ -45,6 +45,7 @@ def build_site(folder):
     }
 
 
+@pytest.mark.slow
 def test_text_cannot_break_a_table_or_become_html(cli, tmp_path):
     ops = [
         {
@@ -85,6 +86,7 @@ def test_check_and_orphans(cli, tmp_path):
     assert "1 removed" in cli(*command).out and mine.exists()
 
 
+@pytest.mark.slow
 def test_the_bundled_reference_builds(cli, tmp_path):
     cli("docs", ROOT / "opdefs", "-o", "docs")
     pages = build_site(tmp_path)
@@ -92,6 +94,7 @@ def test_the_bundled_reference_builds(cli, tmp_path):
     assert "Deprecated. Use reciprocal" in pages["math_ops"].text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["tensorflow", "onnx"])
 def test_whole_catalogues_build(cli, tmp_path, imported, request, engine):
     pytest.importorskip(engine)

@@ -10,6 +10,8 @@ from gen_ops.runtime import wrappers
 
 pytest.importorskip("torch")
 
+pytestmark = pytest.mark.slow
+
 SCHEMAS = """\
 # Ops that only a GPU build registers.
 gpu::attend(Tensor(a!) out, Tensor?[] masks, Tensor? bias, str mode="a # b") -> ()

@@ -36,6 +36,7 @@ def test_a_deprecated_op_yields_its_name(cli, tmp_path):
     assert [f.__name__ for f in functions.values()] == ["top_k_", "top_k"]
 
 
+@pytest.mark.slow
 def test_names_that_the_module_uses_itself(build):
     own = "Tensor TensorLike Literal Sequence NamedTuple annotations builtins inf _Op _PACKAGE _A"
     fields = ", ".join(f"{{name: {n}, type: float32}}" for n in (*own.split(), "list"))

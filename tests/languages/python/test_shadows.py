@@ -17,6 +17,7 @@ def warnings(cli, output="pkg", *flags):
     return first.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("prefix", [None, "bytecode"])
 def test_regenerating_within_a_second_shows_in_the_next_import(
     monkeypatch, cli, prefix

@@ -42,6 +42,7 @@ def outcome(binder, inputs, k):
     return repr((node.inputs, node.attrs))
 
 
+@pytest.mark.slow
 @given(st.lists(calls, max_size=10))
 def test_a_repeated_call_binds_like_a_first(calls):
     binder = Binder(SPEC)

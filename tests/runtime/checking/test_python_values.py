@@ -99,6 +99,7 @@ def representable(number, dtype):
     return abs(number) == math.inf or abs(Fraction(number)) < top
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["numpy", "tensorflow", "onnx"])
 @settings(max_examples=max(300, settings().max_examples))
 @given(

@@ -49,6 +49,7 @@ def test_only_what_is_needed_runs():
     assert [node.op for node in tape.nodes] == ["Abs", "Neg", "AddV2", "AddV2"]
 
 
+@pytest.mark.slow
 def test_a_long_chain_needs_no_recursion():
     with Graph() as g:
         y = g.input("x", "int32")

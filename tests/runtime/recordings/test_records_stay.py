@@ -211,6 +211,7 @@ def compute(program, *values):
     return values[-2:]
 
 
+@pytest.mark.slow
 @given(programs, vectors, vectors, st.sampled_from(["float32", "int64"]))
 def test_replay_and_run_agree_with_running_again(program, first, second, dtype):
     old, new = [np.float32([1, 2]), np.float32([3, 4])], np.array(
