@@ -20,6 +20,7 @@ from helpers import (
     run,
     write,
 )
+from torch_files import Lab, load_file
 
 from gen_ops.cli import main
 
@@ -185,8 +186,6 @@ def tf_ops(imported):
 
 @pytest.fixture(scope="session")
 def plain_aten(imported):
-    from torch_files import load_file
-
     pytest.importorskip("torch")
     folder = imported("torch")
     return load_file(folder, folder.parent)
@@ -217,3 +216,9 @@ def built_example(tmp_path_factory):
         return parent / name
 
     return call
+
+
+@pytest.fixture
+def lab(tmp_path):
+    pytest.importorskip("torch")
+    return Lab(tmp_path)

@@ -358,7 +358,7 @@ def test_the_other_commands(cli, tmp_path):
     ):
         assert text in shown and text in page
     assert "the signature (x, /, min, max, *, out) is set at" in shown
-    assert "lab::sub.ScalarList" in page and "A Python value of type `int`" in page
+    assert "lab::sub.ScalarList" in page and ") -> int: ..." in page
     validator = jsonschema.Draft7Validator(json.loads(cli("schema").out))
     assert validator.is_valid(yaml.safe_load(FILE.read_text()))
     assert not validator.is_valid(

@@ -13,6 +13,8 @@ from google.protobuf import text_format
 
 from gen_ops.backends.tensorflow.internals import OpList
 
+pytestmark = pytest.mark.slow
+
 RATE = 'attr { name: "rate" type: "float" default_value { f: 0.5 } }'
 TYPES = 'attr { name: "T" type: "type" allowed_values { list { type: [%s] } } }'
 

@@ -7,6 +7,8 @@ from helpers import ROOT, program, run, write
 
 from gen_ops.output.depfile import refuse_foreign_depfile, write_depfile
 
+pytestmark = pytest.mark.slow
+
 OPS = "ops: [{name: A, attrs: [{name: k, type: int, default: %d}]}]"
 SETTINGS = '[tool.gen-ops]\npaths = ["a.yaml"]\noutput = "my_ops"\n'
 RULES = {
@@ -69,7 +71,6 @@ def test_any_path_counts_when_edited_or_deleted(tmp_path, monkeypatch, tool, nam
     assert not list(tmp_path.glob(".out.d*"))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("tool", RULES)
 @pytest.mark.parametrize("target", ["../my_ops", "{}/my_ops", "../a=b"])
 def test_a_build_in_a_subfolder_sees_an_edit(tmp_path, tool, target):

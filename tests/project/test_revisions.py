@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from helpers import commit_all, program, run, write
 
+pytestmark = pytest.mark.slow
+
 ONE, TWO = "ops: [{name: A}]", "ops: [{name: A}, {name: B}]"
 SETTINGS = "user.name=Test", "user.email=test@example.com", "protocol.file.allow=always"
 
@@ -62,7 +64,6 @@ def test_a_commit_that_the_submodule_lacks(cli, app):
     assert "may need fetching" in cli("diff", ":opdefs", "opdefs").err
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("worktree", [False, True])
 def test_inside_a_hook(app, monkeypatch, worktree):
     script = "#!/bin/sh\ncd opdefs && gen-ops diff HEAD:. :. >&2 && gen-ops diff :vendor vendor"

@@ -63,6 +63,7 @@ def joined(*pieces):
     return st.lists(st.sampled_from(pieces), max_size=14).map("".join)
 
 
+@pytest.mark.slow
 @given(
     joined(
         "seq(",
