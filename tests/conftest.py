@@ -198,6 +198,12 @@ def aten(imported):
     return import_generated(folder, folder.parent, backend="torch").aten
 
 
+@pytest.fixture
+def lab(tmp_path):
+    pytest.importorskip("torch")
+    return Lab(tmp_path)
+
+
 @pytest.fixture(scope="session")
 def built_example(tmp_path_factory):
     """The folder of an example that `make` has built, once for all workers. Only read it."""
@@ -216,9 +222,3 @@ def built_example(tmp_path_factory):
         return parent / name
 
     return call
-
-
-@pytest.fixture
-def lab(tmp_path):
-    pytest.importorskip("torch")
-    return Lab(tmp_path)
