@@ -52,3 +52,10 @@ def test_not_equal_does_not_negate_the_tensor_that_equal_gives(package):
         assert (x == 1) == [True, False]
         with pytest.raises(TypeError, match="`!=` has no op; add __ne__"):
             assert x != 1
+
+
+def test_an_endpoint_that_looks_like_a_method(cli, tmp_path):
+    write(tmp_path / "ops.yaml", "ops: [{name: Mul, endpoints: [Tensor.__mul__]}]")
+    status, _, message = cli("generate", "ops.yaml", "-o", "out")
+    assert status == 0 and "warning" in message and "methods: [__mul__]" in message
+    assert "def __mul___(" in (tmp_path / "out/Tensor.py").read_text()

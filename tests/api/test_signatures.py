@@ -338,13 +338,6 @@ def test_flat(package, cli, tmp_path):
     )
 
 
-def test_an_endpoint_that_looks_like_a_method(cli, tmp_path):
-    write(tmp_path / "ops.yaml", "ops: [{name: Mul, endpoints: [Tensor.__mul__]}]")
-    status, _, message = cli("generate", "ops.yaml", "-o", "out")
-    assert status == 0 and "warning" in message and "methods: [__mul__]" in message
-    assert "def __mul___(" in (tmp_path / "out/Tensor.py").read_text()
-
-
 def test_the_other_commands(cli, tmp_path):
     shown = cli("show", "clip", FILE).out + cli("show", "lab::sub.Tensor", FILE).out
     cli("docs", FILE, "-o", "docs")
