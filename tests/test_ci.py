@@ -7,6 +7,7 @@ import pytest
 from helpers import ROOT, python, write
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("test", "status"),
     [
@@ -20,7 +21,7 @@ def test_skips(tmp_path, test, status):
     tests = write(
         tmp_path / "checkout/tests/test_it.py", f"import pytest\n{test}"
     ).parent
-    for name in ("conftest.py", "helpers.py"):
+    for name in ("conftest.py", "helpers.py", "torch_files.py"):
         shutil.copy(ROOT / "tests" / name, tests)
     environment = {**os.environ, "CI": "true"}
     report = python("-m", "pytest", cwd=tests, env=environment, status=status)

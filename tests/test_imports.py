@@ -46,6 +46,7 @@ VIOLATIONS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("contract", "file", "line"), VIOLATIONS)
 def test_a_planted_violation_is_caught(tmp_path, contract, file, line):
     shutil.copytree(SOURCE, tmp_path / "gen_ops")
@@ -79,6 +80,7 @@ def test_the_runtime_needs_the_standard_library_alone():
     assert tops - sys.stdlib_module_names == {"typing_extensions"}  # for type checkers
 
 
+@pytest.mark.slow
 def test_private_tensorflow_modules_are_imported_in_one_file():
     paths = SOURCE.rglob("*.py")
     found = {p.name for p in paths for n in absolute_imports(p) if "tensorflow." in n}

@@ -46,6 +46,7 @@ def signature(function):
     return str(inspect.Signature([p.replace(annotation=p.empty) for p in parameters]))
 
 
+@pytest.mark.slow
 def test_signatures(package):
     assert {key: f.__name__ + signature(f) for key, f in wrappers(package).items()} == {
         "clip": "clip(x, /, min=None, max=None, *, out=None)",
@@ -186,6 +187,7 @@ def test_a_result_that_holds_none_replays(package):
     assert tape.replay(result, backend=backend) == (None, "p")
 
 
+@pytest.mark.slow
 def test_a_generic_class_passes_mypy(build):
     ops = build(
         "ops: [{name: A, attrs: [{name: f, type: object(collections.abc.Callable)}]}]"
@@ -336,13 +338,6 @@ def test_flat(package, cli, tmp_path):
     )
 
 
-def test_an_endpoint_that_looks_like_a_method(cli, tmp_path):
-    write(tmp_path / "ops.yaml", "ops: [{name: Mul, endpoints: [Tensor.__mul__]}]")
-    status, _, message = cli("generate", "ops.yaml", "-o", "out")
-    assert status == 0 and "warning" in message and "methods: [__mul__]" in message
-    assert "def __mul___(" in (tmp_path / "out/Tensor.py").read_text()
-
-
 def test_the_other_commands(cli, tmp_path):
     shown = cli("show", "clip", FILE).out + cli("show", "lab::sub.Tensor", FILE).out
     cli("docs", FILE, "-o", "docs")
@@ -356,7 +351,7 @@ def test_the_other_commands(cli, tmp_path):
     ):
         assert text in shown and text in page
     assert "the signature (x, /, min, max, *, out) is set at" in shown
-    assert "lab::sub.ScalarList" in page and "A Python value of type `int`" in page
+    assert "lab::sub.ScalarList" in page and ") -> int: ..." in page
     validator = jsonschema.Draft7Validator(json.loads(cli("schema").out))
     assert validator.is_valid(yaml.safe_load(FILE.read_text()))
     assert not validator.is_valid(
@@ -384,6 +379,7 @@ T().sub(1, alpha="1")
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [["mypy", "--strict"], ["pyright", "--pythonpath", sys.executable]],

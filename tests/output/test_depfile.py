@@ -7,6 +7,8 @@ from helpers import ROOT, program, run, write
 
 from gen_ops.output.depfile import refuse_foreign_depfile, write_depfile
 
+pytestmark = pytest.mark.slow
+
 OPS = "ops: [{name: A, attrs: [{name: k, type: int, default: %d}]}]"
 SETTINGS = '[tool.gen-ops]\npaths = ["a.yaml"]\noutput = "my_ops"\n'
 RULES = {

@@ -6,6 +6,8 @@ import zipfile
 import pytest
 from helpers import python, write
 
+pytestmark = pytest.mark.slow
+
 PROJECT = """\
 [project]
 name = "{}"

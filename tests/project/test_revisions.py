@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from helpers import commit_all, program, run, write
 
+pytestmark = pytest.mark.slow
+
 ONE, TWO = "ops: [{name: A}]", "ops: [{name: A}, {name: B}]"
 SETTINGS = "user.name=Test", "user.email=test@example.com", "protocol.file.allow=always"
 

@@ -41,6 +41,7 @@ def mutations(draw):
     return Source("ops.yaml", original), Source("ops.yaml", b"".join(tokens))
 
 
+@pytest.mark.slow
 @given(mutations())
 def test_mutated_definitions(pair):
     try:
@@ -62,6 +63,7 @@ def joined(*pieces):
     return st.lists(st.sampled_from(pieces), max_size=14).map("".join)
 
 
+@pytest.mark.slow
 @given(
     joined(
         "seq(",

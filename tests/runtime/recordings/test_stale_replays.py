@@ -12,13 +12,15 @@ from gen_ops_lib import array_ops, control_ops, math_ops
 
 UNSEEN = "which the tape did not see made"
 HELD = "which a replay cannot replace"
+TORCH = pytest.param("torch", marks=pytest.mark.slow)
+WRITABLE = pytest.mark.parametrize("engine", ["numpy", TORCH], indirect=True)
 
 
 @pytest.fixture(
     params=[
         "numpy",
         pytest.param("tensorflow", marks=pytest.mark.slow),
-        pytest.param("torch", marks=pytest.mark.slow),
+        TORCH,
     ]
 )
 def engine(request, imported, tmp_path):
@@ -76,7 +78,7 @@ def test_an_unseen_tensor_is_refused_inside_a_list():
             tape.replay(y, [(x, [3.0])])
 
 
-@pytest.mark.parametrize("engine", ["numpy", "torch"], indirect=True)
+@WRITABLE
 @pytest.mark.parametrize("through_a_view", [False, True])
 @pytest.mark.parametrize("is_fed", [False, True])
 def test_a_write_between_two_calls_is_refused(engine, through_a_view, is_fed):
@@ -90,7 +92,7 @@ def test_a_write_between_two_calls_is_refused(engine, through_a_view, is_fed):
         tape.replay(y, [(x, engine.tensor([3.0]))] if is_fed else [])
 
 
-@pytest.mark.parametrize("engine", ["numpy", "torch"], indirect=True)
+@WRITABLE
 def test_a_write_to_a_result_is_refused(engine):
     x = engine.tensor([2.0])
     with Tape() as tape:
@@ -100,7 +102,7 @@ def test_a_write_to_a_result_is_refused(engine):
         tape.replay(y, [(x, engine.tensor([3.0]))])
 
 
-@pytest.mark.parametrize("engine", ["numpy", "torch"], indirect=True)
+@WRITABLE
 def test_a_constant_that_changes_after_the_recording_has_its_new_value(engine):
     x, weight = engine.tensor([2.0]), engine.tensor([10.0])
     with Tape() as tape:

@@ -125,6 +125,7 @@ def is_in_opset(name, dtype, version):
     return dtype not in NARROW or version >= 14
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:the rank of")
 def test_operators_agree_with_numpy(cases):
     for dtype, names in BINARY.items():
