@@ -124,8 +124,9 @@ def try_overloads(compare, info, args, kwargs):
                 compare(op, args, {**kwargs, **dict(zip(outs[op], zeros))})
 
 
-def test_results_and_mutations_equal_those_of_torch_ops(aten, chained_aten):
-    routes = wrappers(aten), wrappers(chained_aten)
+def test_results_and_mutations_equal_those_of_torch_ops(aten, chained_aten, plain_aten):
+    plain = {key: getattr(plain_aten, f.__name__) for key, f in wrappers(aten).items()}
+    routes = wrappers(aten), wrappers(chained_aten), plain
     counts = {}
 
     def compare(op, args, kwargs):
