@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import fnmatch
+import hashlib
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..definitions.files import read_source
 from ..diagnostics import Place, Problems, Source, display
 
 
@@ -27,10 +30,20 @@ class Option:
     """By default `--NAME`. A word without dashes makes it a positional argument."""
     metavar: str | None = None
     """What `--help` calls its value."""
+    is_source: bool = True
+    """False for a path that is only searched. It need not exist, and is not watched."""
 
     @property
     def spelling(self) -> str:
         return self.flag or f"--{self.name}"
+
+
+def content_if_file(path: Path) -> bytes | None:
+    return read_source(path).data if os.path.isfile(path) else None
+
+
+def content_digest(data: bytes | None) -> str | None:
+    return None if data is None else hashlib.sha256(data).hexdigest()
 
 
 class ImportRequest:
@@ -55,6 +68,7 @@ class ImportRequest:
         self.problems = Problems()
         self.files_read: set[str] = set()
         """Whole paths of the other files that it read, for a depfile to list."""
+        self.looked_up: dict[str, str | None] = {}
         self.unmatched = dict.fromkeys(only)
         self.offered: dict[str, None] = {}
         self._only = only
@@ -72,6 +86,15 @@ class ImportRequest:
 
     def _matching(self, names: Sequence[str]) -> list[str]:
         return [p for p in self._only if any(fnmatch.fnmatchcase(n, p) for n in names)]
+
+    def look_up(self, file: Path) -> bytes | None:
+        """The content of a file that a source refers to, or None if there is no such file.
+
+        The import is repeated when that file changes, appears or goes.
+        """
+        data = content_if_file(file)
+        self.looked_up.setdefault(str(file.absolute()), content_digest(data))
+        return data
 
     def warn(self, message: str, place: Place | None = None) -> None:
         """Reports something that is left out."""

@@ -41,6 +41,7 @@ class Imported(NamedTuple):
     op_keys: frozenset[str]
     warnings: tuple[str, ...]
     files_read: set[str]
+    looked_up: dict[str, str | None]
 
     def write(self, output: Path, check: bool) -> Report:
         dropped = () if check else tuple(self._dropped(output))
@@ -92,7 +93,8 @@ def run_importer(job: Import, progress: Callable[[str], None]) -> Imported:
         raise failure(f"there are no ops to import{reasons}")
     warnings = tuple(map(str, problems.warnings))
     read = {*request.files_read, *module_files()}
-    return Imported(files, frozenset(op.key for op in ops), warnings, read)
+    keys = frozenset(op.key for op in ops)
+    return Imported(files, keys, warnings, read, request.looked_up)
 
 
 def _written(

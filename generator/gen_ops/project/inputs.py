@@ -11,7 +11,8 @@ from ..engines import Option
 def named_paths(options: Iterable[Option], values: Mapping[str, Any]) -> list[Path]:
     paths: list[Path] = []
     for option in options:
-        if option.type is Path and (value := values.get(option.name)):
+        value = values.get(option.name)
+        if option.type is Path and option.is_source and value:
             paths += value if option.many else [value]
     return paths
 

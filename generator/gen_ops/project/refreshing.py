@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..diagnostics import Problem, display, failure, real
+from ..engines.engine import content_digest, content_if_file
 from ..engines.registry import importer_of
 from ..output import cache as caching
 from ..output.ownership import owned_files, refuse_foreign, with_header
@@ -31,6 +32,8 @@ class _CachedImport(NamedTuple):
     """A digest of each file."""
     op_count: int
     warnings: Sequence[str]
+    looked_up: Mapping[str, str | None]
+    """A digest of each file that its sources refer to, or None where there was none."""
 
 
 class Refreshed(NamedTuple):
@@ -75,10 +78,13 @@ def _plan(
                 inputs = None
             files = {n: with_header(t, IMPORTED) for n, t in imported.files.items()}
             count = len(imported.op_keys)
-            record = _CachedImport(inputs, _digests(files), count, imported.warnings)
+            record = _CachedImport(
+                inputs, _digests(files), count, imported.warnings, imported.looked_up
+            )
             writers[key] = imported.write
             needs[key] += map(Path, sorted(filter(is_users, imported.files_read)))
         records[key] = record
+        needs[key] += [Path(file) for file, found in record.looked_up.items() if found]
     _refuse_shared_files(output, [records[key] for key in keys])
     left = {n for n in present if all(n not in r.outputs for r in records.values())}
     # Only what these settings wrote is removed; `gen-ops import` may share the folder.
@@ -121,7 +127,14 @@ def _is_current(
     record: _CachedImport, inputs: str | None, present: Mapping[str, str]
 ) -> bool:
     is_same = inputs is not None and record.inputs == inputs
-    return is_same and record.outputs.items() <= present.items()
+    return (
+        is_same
+        and record.outputs.items() <= present.items()
+        and all(
+            content_digest(content_if_file(Path(file))) == digest
+            for file, digest in record.looked_up.items()
+        )
+    )
 
 
 def _unchanged(output: Path, record: _CachedImport) -> Report:

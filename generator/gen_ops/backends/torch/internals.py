@@ -27,20 +27,10 @@ def schema_of(op: Any) -> Any:
     return op._schema
 
 
-def parse_schema(text: str) -> Any:
-    # Otherwise a misspelt type, such as `tensor`, would be taken for a type variable.
-    return torch._C.parse_schema(text, allow_typevars=False)
-
-
 def tags_of(schema: Any) -> list[torch.Tag]:
     """`torch.ops` has tags too, but cannot name every op."""
     found = torch._C._get_operation_overload(schema.name, schema.overload_name)
     return [] if found is None else found[2]
-
-
-def takes_numbers_as_tensors(aten_name: str) -> bool:
-    """No schema says that `add` takes a Python number for a tensor."""
-    return torch._C._should_allow_numbers_as_tensors(aten_name)
 
 
 def custom_op_docstring(key: str) -> str:

@@ -20,7 +20,7 @@ _OPTIONS = (
         flag="SOURCE",
         type=Path,
         many=True,
-        help="an op library, or a text file with one schema on each line",
+        help="an op library, a C++ source, or a text file with one schema on each line",
     ),
     MODULES,
     Option(
@@ -29,6 +29,29 @@ _OPTIONS = (
         many=True,
         metavar="NS",
         help="a namespace to import (default: what the sources add, or else aten)",
+    ),
+    Option(
+        name="defines",
+        flag="-D",
+        many=True,
+        metavar="NAME[=VALUE]",
+        help="a macro that is defined for C++ sources",
+    ),
+    Option(
+        name="undefines",
+        flag="-U",
+        many=True,
+        metavar="NAME",
+        help="a macro that no build defines",
+    ),
+    Option(
+        name="include-dirs",
+        flag="-I",
+        type=Path,
+        many=True,
+        is_source=False,
+        metavar="DIR",
+        help="a folder in which to look for headers",
     ),
 )
 
@@ -42,7 +65,7 @@ engine = Engine(
         reads_only_text=lambda options: (
             are_text_files(options["sources"]) and not options["modules"]
         ),
-        requires=("torch",),
+        requires=("torch", "pcpp"),
     ),
     node_names=False,
     direct_calls=True,

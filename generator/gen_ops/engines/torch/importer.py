@@ -2,42 +2,28 @@
 
 from __future__ import annotations
 
-import importlib.util
 from typing import Any
 
 from ...definitions.dump import Document
-from ...diagnostics import failure
 from ...languages.python.names import function_name
 from ...model.names import claim, overloaded_name
-from ..engine import ImportRequest, module_name_problem
-from ..importing import needing_extra
-from .messages import ProbeRequest, run
+from ..engine import ImportRequest
+from ..importing import Unsupported
+from .conversion import convert
+from .sources import read_entries, warn_left_out
 
 _Fields = dict[str, Any]
 
 
 def import_modules(request: ImportRequest) -> list[Document]:
-    options = request.options
-    wanted = ProbeRequest(
-        options["sources"], options["modules"], options["namespaces"], request.folder
-    )
-    for module in wanted.modules:
-        if problem := module_name_problem(module):
-            raise failure(problem)
-    with needing_extra("torch"):
-        if importlib.util.find_spec("torch") is None:
-            raise ModuleNotFoundError(name="torch")
-    request.progress("loading PyTorch")
-    reply = run(wanted, request)
-    if reply.imported and not wanted.namespaces:
-        reply = run(wanted._replace(preloaded=tuple(reply.imported)), request)
-    for key, reason in reply.left_out.items():
-        forms = (key.partition(".")[0], key)
-        if request.wants(*(form.partition("::")[2] for form in forms), *forms):
-            request.warn(f"left out {key}: {reason}", reply.places.get(key))
     namespaces: dict[str, list[_Fields]] = {}
-    for op in reply.ops:
-        namespaces.setdefault(op["domain"], []).append(op)
+    for entry in read_entries(request):
+        try:
+            op = convert(entry)
+        except Unsupported as reason:
+            warn_left_out(request, entry.schema.key, str(reason), entry.place)
+        else:
+            namespaces.setdefault(op["domain"], []).append(op)
     return [
         {
             "module": name,

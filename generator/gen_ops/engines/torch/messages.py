@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ...diagnostics import Place
 from ..engine import ImportRequest
 from ..probing import run_probe
+from .schema import Entry
 
-SCHEMAS_INSTEAD = "To import its ops without loading it, give a text file with one schema on each line"
+SCHEMAS_INSTEAD = "To import its ops without loading it, give its C++ source, or a text file with one schema on each line"
 
 
 class ProbeRequest(NamedTuple):
-    sources: tuple[Path, ...]
+    libraries: tuple[Path, ...]
     modules: tuple[str, ...]
     namespaces: tuple[str, ...]
     folder: Path
@@ -22,13 +22,12 @@ class ProbeRequest(NamedTuple):
 
 
 class ProbeReply(NamedTuple):
-    ops: list[dict[str, Any]]
-    left_out: dict[str, str]
-    """Why, by op key."""
+    entries: list[Entry]
+    """The ops of the namespaces that were asked for, or else those that were added."""
+    namespaces: set[str]
+    """All that have an op."""
     imported: list[str]
     """The parts of PyTorch that the sources imported."""
-    places: dict[str, Place]
-    """Where each op stands in a file of schemas."""
 
 
 def run(wanted: ProbeRequest, request: ImportRequest) -> ProbeReply:

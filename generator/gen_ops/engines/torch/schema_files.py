@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from ...backends.torch.internals import parse_schema
 from ...definitions.files import read_source
 from ...diagnostics import Place, Problems, text_of
+from .schema import Entry, SchemaError, parse
 
 _STRING = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*["]""")
 _COMMENT = re.compile(rf"({_STRING.pattern})|(?:#|//).*")
@@ -21,21 +21,33 @@ _MAX_STRANGE_LINES = 5
 _EXAMPLE = "my_ops::scale(Tensor x, float by=2.0) -> Tensor"
 
 
+class _Statement(NamedTuple):
+    """A schema, which may be wrapped over several lines."""
+
+    text: str
+    starts: tuple[tuple[int, int, int], ...]
+    """For the part on each line: its offset in `text`, its line and its column."""
+
+    def position(self, offset: int = 0) -> tuple[int, int]:
+        start, line, column = max(each for each in self.starts if each[0] <= offset)
+        return line, column + offset - start
+
+
 def read_schemas(
     path: Path, namespaces: Sequence[str], problems: Problems
-) -> Iterator[tuple[Any, Place]]:
+) -> Iterator[Entry]:
     """A schema that names no namespace is in the only one of `namespaces`."""
     source = read_source(path)
     text_of(source)  # refuses what is not text
     statements = _statements(source.lines)
-    strangers = [number for number, line in statements if not _SCHEMA.match(line)]
+    strangers = [each for each in statements if not _SCHEMA.match(each.text)]
     if len(strangers) > max(_MAX_STRANGE_LINES, len(statements) // 2):
         message = f"this is not a file of schemas, one on each line, such as {_EXAMPLE}"
-        problems.error(Place(source, strangers[0]), message)
+        problems.error(Place(source, strangers[0].position()[0]), message)
         return
-    for number, line in statements:
-        indent = len(line) - len(line.lstrip())
-        place, head = Place(source, number, indent + 1), _HEAD.match(line)
+    for statement in statements:
+        line = statement.text
+        place, head = Place(source, *statement.position()), _HEAD.match(line)
         if slip := place.pasting_slip():
             problems.error(place, slip)
         elif odd := _NOT_ASCII.search(_STRING.sub("", line)):
@@ -49,37 +61,28 @@ def read_schemas(
             cure = "write NAMESPACE:: before it, or give one --namespace"
             problems.error(place, f"this op has no namespace; {cure}")
         else:
-            prefix = "" if head[1] else f"{namespaces[0]}::"
             try:
-                yield parse_schema(prefix + line[indent:]), place
-            except (RuntimeError, ValueError, IndexError) as error:
-                reason, offset = _explained(str(error))
-                place.column += max(0, offset - len(prefix))
-                problems.error(place, f"PyTorch cannot read this schema: {reason}")
+                yield Entry(parse(line, "" if head[1] else namespaces[0]), line, place)
+            except SchemaError as error:
+                place = Place(source, *statement.position(error.offset))
+                problems.error(place, f"PyTorch cannot read this schema: {error}")
 
 
-def _statements(lines: Sequence[str]) -> list[tuple[int, str]]:
-    """Each schema with its first line's number. A long one may be wrapped."""
-    found: list[tuple[int, str]] = []
+def _statements(lines: Sequence[str]) -> list[_Statement]:
+    found: list[_Statement] = []
     for number, written in enumerate(lines, 1):
-        line = _COMMENT.sub(lambda match: match[1] or "", written).rstrip()
-        if line and found and _goes_on(found[-1][1], line):
-            number, start = found.pop()
-            line = f"{start} {line.lstrip()}"
-        if line:
-            found.append((number, line))
-    return [(number, line.rstrip(";, ")) for number, line in found]
+        line = _COMMENT.sub(lambda match: match[1] or "", written).strip()
+        column = len(written) - len(written.lstrip()) + 1
+        if line and found and _goes_on(found[-1].text, line):
+            text, starts = found.pop()
+            starts += ((len(text) + 1, number, column),)
+            found.append(_Statement(f"{text} {line}", starts))
+        elif line:
+            found.append(_Statement(line, ((0, number, column),)))
+    return [each._replace(text=each.text.rstrip(";, ")) for each in found]
 
 
 def _goes_on(start: str, line: str) -> bool:
     bare = _STRING.sub("", start)
     in_list = bare.count("(") > bare.count(")") and bare.endswith(("(", ","))
-    return in_list or bare.endswith("->") or line.lstrip().startswith((")", "->"))
-
-
-def _explained(message: str) -> tuple[str, int]:
-    """The parser's reason, and how far into the schema it points."""
-    marker = re.search(r"^( *)~* ?<--- HERE", message, re.MULTILINE)
-    reason = message.strip().partition("\n")[0]
-    reason = reason.rpartition("please report a bug to PyTorch. ")[2]
-    return re.sub(r"( here)? ?:$", "", reason), len(marker[1]) if marker else 0
+    return in_list or bare.endswith("->") or line.startswith((")", "->"))
