@@ -10,7 +10,7 @@ from ..languages.python.names import identifier
 from ..model import Attr, Op
 from ..model.names import claim
 from ..rules import Rules
-from ..rules.tree import Wildcard
+from ..rules.tree import REST
 from .plans import CallPlan
 
 
@@ -22,7 +22,7 @@ def with_rules(
     names.update(added)
     for name in {**rules.sizes, **rules.kernel_sizes}:
         if name not in names:
-            wanted = "batch" if name == Wildcard.REST.value else identifier(name)
+            wanted = "batch" if name == REST else identifier(name)
             names[name] = claim(wanted, taken)
     worked_out = {names[name] for name in rules.sizes}
     worked_out.update(plan.inputs[r.arg.name] for r in rules.inputs if r.is_allocated)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..diagnostics import failure, hint, listing, plural
-from ..emitters.torch_file import OpsFrom, namespace_of, parse_ops_from
+from ..emitters._torch.file import OpsFrom, namespace_of, parse_ops_from
 from ..model import Arg, Attr, Op, Passing
 from .names import DottedName, Scope
 

@@ -19,7 +19,9 @@ DEFAULT_STYLES = {"cpp": "classes", "markdown": "reference", "python": "chain"}
 
 @functools.cache
 def built_in_emitters() -> Mapping[str, Emitter]:
-    names = sorted(f.parent.name for f in Path(__file__).parent.glob("*/__init__.py"))
+    names = sorted(
+        f.parent.name for f in Path(__file__).parent.glob("[!_]*/__init__.py")
+    )
     return {n: importlib.import_module(f".{n}", __package__).emitter for n in names}
 
 

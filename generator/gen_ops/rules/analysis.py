@@ -9,10 +9,8 @@ from ..model import Arg, Attr, Op, RuleText
 from .parser import parse
 from .resolved import Binding, Rules, TensorRule, terms_of
 from .tensors import TensorReader, has_rule, named, near_miss, spelling
-from .tree import Expression, Name, Wildcard, names_in
+from .tree import REST, Expression, Name, Wildcard, names_in
 from .types import TypeChecker, misuse, scalar_type
-
-REST = Wildcard.REST.value
 
 
 def rules_of(op: Op, own_dtypes: Sequence[str], problems: Problems) -> Rules | None:

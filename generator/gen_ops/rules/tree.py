@@ -57,6 +57,9 @@ class Wildcard(Enum):
     """Any number of sizes, which are the same throughout an op."""
 
 
+REST = Wildcard.REST.value
+"""The name under which the sizes of `...` are known."""
+
 Expression: TypeAlias = Number | Name | Arithmetic | Comparison | Logic
 Size: TypeAlias = Expression | Wildcard
 Shape: TypeAlias = tuple[Size, ...]

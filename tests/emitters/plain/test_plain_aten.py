@@ -7,7 +7,7 @@ import typing
 import pytest
 from torch_files import assert_mergeable, source_of
 
-from gen_ops.emitters.torch_types import CONSTANTS
+from gen_ops.emitters._torch.types import CONSTANTS
 from gen_ops.runtime import wrappers
 
 torch = pytest.importorskip("torch")

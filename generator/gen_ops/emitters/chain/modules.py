@@ -14,8 +14,8 @@ from ...languages.python.layout import INDENT, Brackets, around, lay_out
 from ...languages.python.literals import string
 from ...languages.python.scope import Scope
 from ...model.names import claim
+from .._torch.fakes import fake_kernels
 from ..emitter import ENGINE_MODULE, FAKES_MODULE, Request
-from ..torch_fakes import fake_kernels
 from .dtype_lists import DTypeLists
 from .functions import FunctionView, Shared, function_view
 from .parts import parts_of

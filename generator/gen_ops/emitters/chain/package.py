@@ -5,8 +5,8 @@ from __future__ import annotations
 from ...api.package import METHODS_MODULE
 from ...diagnostics import on_disk
 from ...engines.engine import module_name_problem
+from .._torch.tensors import refuse_unknown_dtypes
 from ..emitter import ENGINE_MODULE, FAKES_MODULE, RUNTIME_COPY, Request
-from ..torch_rules import refuse_unknown_dtypes
 from .engine_module import engine_view
 from .formatting import Formatter, joined
 from .methods import mixin_view

@@ -10,9 +10,9 @@ from ...languages.python.file_scope import FileScope
 from ...languages.python.literals import string
 from ...languages.python.scope import Scope
 from ...rules.tree import Name
+from .._torch.fakes import fake_kernels, fakes_source
+from .._torch.steps import RuleSteps, helpers, output_variables, statements, templates
 from ..emitter import Request
-from ..torch_fakes import fake_kernels, fakes_source
-from ..torch_rules import RuleSteps, helpers, output_variables, statements, templates
 
 HELPERS = ("_check_shape", "_dtype", "_fails")
 """`_engine.py` defines these, if any op has rules."""

@@ -9,8 +9,8 @@ from ...api import Api, build_api
 from ...diagnostics import Place
 from ...model import KINDS, DType, ListOf, Op
 from ...runtime.specs.attr_types import members_of
+from .._torch.types import CONSTANTS, OPTIONS, in_torch_terms
 from ..emitter import Request
-from ..torch_types import CONSTANTS, OPTIONS, in_torch_terms
 
 _Refusal = tuple[Place | None, str]
 """Where a key stands, and its name with the reason."""

@@ -12,8 +12,8 @@ from ...languages.python.layout import INDENT
 from ...languages.python.literals import Field, f_string, literal
 from ...model import KINDS, NONE, Arg, Attr, DType, ListOf, ObjectOf
 from ...runtime.specs.attr_types import leaves_of, members_of
-from ..torch_rules import CheckView
-from ..torch_types import in_pytorch
+from .._torch.steps import CheckView
+from .._torch.types import in_pytorch
 
 _INTS = {KINDS["int"], ObjectOf("torch.SymInt")}
 

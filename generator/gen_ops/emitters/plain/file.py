@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ...languages.python.file_scope import FileScope
+from .._torch.fakes import fake_kernels, fakes_source
+from .._torch.file import check_options, file_view, rendered
+from .._torch.steps import helpers
+from .._torch.tensors import refuse_unknown_dtypes
 from ..emitter import Request
-from ..torch_fakes import fake_kernels, fakes_source
-from ..torch_file import check_options, file_view, rendered
-from ..torch_rules import helpers, refuse_unknown_dtypes
 from .functions import Shared, function_view
 
 

@@ -17,11 +17,11 @@ from ...languages.python.literals import string
 from ...languages.python.names import is_python_name
 from ...model import Attr
 from ...rules.tree import Name
+from .._torch.file import attribute, namespace_of
+from .._torch.steps import RuleSteps, output_variables, statements
 from ..built_in import TEMPLATES
 from ..emitter import Request
 from ..templates import Templates
-from ..torch_file import attribute, namespace_of
-from ..torch_rules import RuleSteps, output_variables, statements
 from .checks import Checks
 
 _Value = Callable[[str], str]

@@ -10,9 +10,9 @@ from ...api.signatures import signature
 from ...diagnostics import Problems
 from ...languages.python import names
 from ...model import MEMBER_KEYS, Arg, Attr, Op, rename_in_text
+from .._torch.file import namespace_of
+from .._torch.types import OPTIONS, as_in_the_schema, in_torch_terms
 from ..emitter import Request
-from ..torch_file import namespace_of
-from ..torch_types import OPTIONS, as_in_the_schema, in_torch_terms
 
 _Member = TypeVar("_Member", Arg, Attr)
 

@@ -11,8 +11,7 @@ from ...api.declarations import docstring_of, parameters_of
 from ...languages.python import names
 from ...languages.python.file_scope import FileScope
 from ...model.names import claim
-from ..emitter import Request
-from ..torch_file import (
+from .._torch.file import (
     attribute,
     check_options,
     file_view,
@@ -20,6 +19,7 @@ from ..torch_file import (
     namespace_of,
     rendered,
 )
+from ..emitter import Request
 
 
 class MethodView(NamedTuple):

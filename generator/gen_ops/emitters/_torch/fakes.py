@@ -6,24 +6,25 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..api import NO_DEFAULT, Function, Parameter
-from ..api.declarations import parameters_of
-from ..api.rule_plans import with_rules
-from ..api.signatures import signature
-from ..diagnostics import Problems
-from ..languages.python import names
-from ..languages.python.expressions import CodePrinter
-from ..languages.python.file_scope import FileScope
-from ..languages.python.literals import literal, string
-from ..model import NONE, Attr, ListOf, Op, UnionOf
-from ..model.names import claim, overloaded_name
-from ..rules import rules_of
-from ..rules.resolved import terms_of
-from ..rules.tree import Name, Wildcard, names_in
-from .emitter import Request
-from .torch_file import attribute, has_no_keyword, namespace_of
-from .torch_rules import REST, Tensors, templates
-from .torch_types import OPTIONS, as_in_the_schema, in_torch_terms
+from ...api import NO_DEFAULT, Function, Parameter
+from ...api.declarations import parameters_of
+from ...api.rule_plans import with_rules
+from ...api.signatures import signature
+from ...diagnostics import Problems
+from ...languages.python import names
+from ...languages.python.expressions import CodePrinter
+from ...languages.python.file_scope import FileScope
+from ...languages.python.literals import literal, string
+from ...model import NONE, Attr, ListOf, Op, UnionOf
+from ...model.names import claim, overloaded_name
+from ...rules import rules_of
+from ...rules.resolved import terms_of
+from ...rules.tree import REST, Name, Wildcard, names_in
+from ..emitter import Request
+from .file import attribute, has_no_keyword, namespace_of
+from .steps import templates
+from .tensors import Tensors
+from .types import OPTIONS, as_in_the_schema, in_torch_terms
 
 
 class FakeView(NamedTuple):

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from ..api import ApiOptions
-from ..diagnostics import Problems, hint
-from ..languages.python.literals import ModuleConstant
-from ..languages.python.names import is_python_name
-from ..model import (
+from ...api import ApiOptions
+from ...diagnostics import Problems, hint
+from ...languages.python.literals import ModuleConstant
+from ...languages.python.names import is_python_name
+from ...model import (
     BROKEN,
     KINDS,
     NO_DEFAULT,
@@ -26,8 +26,8 @@ from ..model import (
     Passing,
     UnionOf,
 )
-from ..model.layouts import Slot
-from ..runtime.specs.attr_types import leaves_of, members_of
+from ...model.layouts import Slot
+from ...runtime.specs.attr_types import leaves_of, members_of
 
 OPTIONS = ApiOptions(
     one_module=True,

@@ -6,16 +6,16 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..api import Parameter, Passing
-from ..diagnostics import Place, failure
-from ..engines.engine import module_name_problem
-from ..languages.python import docstrings
-from ..languages.python.file_scope import FileScope
-from ..languages.python.imports import export_order
-from ..languages.python.literals import string
-from ..languages.python.names import is_python_name
-from ..model import Op
-from .emitter import Request
+from ...api import Parameter, Passing
+from ...diagnostics import Place, failure
+from ...engines.engine import module_name_problem
+from ...languages.python import docstrings
+from ...languages.python.file_scope import FileScope
+from ...languages.python.imports import export_order
+from ...languages.python.literals import string
+from ...languages.python.names import is_python_name
+from ...model import Op
+from ..emitter import Request
 
 
 class OpsFrom(NamedTuple):
