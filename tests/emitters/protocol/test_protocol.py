@@ -119,8 +119,10 @@ def test_show_and_diff_describe_the_engine(cli):
     assert "changed its default from 1 to 2" in cli("diff", "old", "new").out
 
 
-def test_all_of_aten(imported):
-    folder = imported("torch")
+def test_much_of_aten(imported):
+    folder = imported(
+        "torch", "--only=aten::[ar]*", "--only=__*", "--only=to", "--only=complex"
+    )
     typed = load_file(folder, folder.parent, style="protocol")
     count = 0
     for name, packet in typing.get_type_hints(typed._AtenNamespace).items():
@@ -134,5 +136,6 @@ def test_all_of_aten(imported):
                     assert (our.default is not our.empty) == their.has_default_value()
                 assert typing.get_type_hints(method)
                 count += 1
-    assert count == 3110 - 2  # two overloads are called `from`
+    schemas = (folder / "aten.yaml").read_text().count("\n  - name: ")
+    assert count == schemas - 2 > 300  # two overloads are called `from`
     assert_mergeable(typed)

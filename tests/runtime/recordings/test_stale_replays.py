@@ -92,6 +92,20 @@ def test_a_write_between_two_calls_is_refused(engine, through_a_view, is_fed):
         tape.replay(y, [(x, engine.tensor([3.0]))] if is_fed else [])
 
 
+@pytest.mark.parametrize("is_first", [True, False])
+def test_a_recorded_write_to_another_tensor_hides_no_plain_one(aten, is_first):
+    torch = pytest.importorskip("torch")
+    x = torch.tensor([2.0])
+    with Tape() as tape:
+        square, other = aten.mul_tensor(x, x), aten.neg(x)
+        steps = [lambda: square.add_(1), lambda: aten.zero_(other)]
+        for step in steps if is_first else steps[::-1]:
+            step()
+        y = aten.add_tensor(square, other)
+    with pytest.raises(ValueError, match="was changed in place before"):
+        tape.replay(y, [(x, torch.tensor([3.0]))])
+
+
 @WRITABLE
 def test_a_write_to_a_result_is_refused(engine):
     x = engine.tensor([2.0])

@@ -17,25 +17,28 @@ class _Watched:
     tensor: Any
     engine: Backend
     version: object
-    recorded_writes: int
-    """How many calls had written to any tensor when `version` was read."""
     unseen_writes: int = 0
 
 
 class WriteWatcher:
     def __init__(self) -> None:
         self._watched: dict[int, _Watched] = {}
-        self._recorded_writes = 0
         self._uses: dict[Node, list[tuple[Any, int]]] = {}
         """The tensors of each node, with their number of unseen writes at that time."""
 
     def before(self, node: Node, inputs: Iterable[Any], engine: Backend) -> None:
+        if writes(
+            node
+        ):  # afterwards, its own write could not be told from an earlier one
+            self.look_again()
         self._uses[node] = self._look_at(inputs, engine)
 
     def after(self, node: Node, engine: Backend) -> None:
         tensors = list(flatten(node.spec.outputs, node.outputs))
         if writes(node):
-            self._recorded_writes += 1
+            # The write may have reached any tensor, through a view.
+            for each in self._watched.values():
+                each.version = each.engine.version_of(each.tensor)
             tensors += [tensor for tensor, _ in self._uses[node]]
         self._uses[node] += self._look_at(tensors, engine)
 
@@ -49,14 +52,13 @@ class WriteWatcher:
     ) -> list[tuple[Any, int]]:
         uses = []
         for tensor in tensors:
-            version, count = engine.version_of(tensor), self._recorded_writes
+            version = engine.version_of(tensor)
             if version is not None:
-                new = _Watched(tensor, engine, version, count)
+                new = _Watched(tensor, engine, version)
                 watched = self._watched.setdefault(id(tensor), new)
-                # A recorded write may have reached it through a view.
-                if watched.version != version and watched.recorded_writes == count:
+                if watched.version != version:
                     watched.unseen_writes += 1
-                watched.version, watched.recorded_writes = version, count
+                    watched.version = version
                 uses.append((tensor, watched.unseen_writes))
         return uses
 
