@@ -45,6 +45,18 @@ def calls(ops: Any) -> Calls:
     }
 
 
+def calls_with_numbers(ops: Any) -> Calls:
+    raw, x = tf.raw_ops, tf.ones([2, 2])
+    return {
+        "AddV2": (lambda: ops.add_v2(x, 1.0), lambda: raw.AddV2(x=x, y=1.0)),
+        "Mul": (lambda: ops.mul(2, x), lambda: raw.Mul(x=2, y=x)),
+        "ConcatV2": (
+            lambda: ops.concat_v2([x, x], 0),
+            lambda: raw.ConcatV2(values=[x, x], axis=0),
+        ),
+    }
+
+
 def compare(mode: str, pairs: Calls, rounds: int, times: int, target: str) -> None:
     medians = []
     for name, pair in pairs.items():
@@ -82,7 +94,8 @@ def main() -> None:
         run(gen_ops_command("generate", folder / "opdefs", *output))
         sys.path.insert(0, name)
         ops = __import__("catalogue.ops").ops
-        compare("eager", calls(ops), 101, 300, "0.98x")
+        compare("eager", calls(ops), 101, 300, "1.05x")
+        compare("with a number", calls_with_numbers(ops), 101, 300, "1.2x")
         with tf.Graph().as_default():
             compare("graph", calls(ops), 41, 50, "0.45x")
         chained = "-o", folder / "chained", "--backend", "numpy", "--no-cache"
