@@ -6,7 +6,6 @@ Their text would not do. PyTorch prints some that it cannot parse, such as those
 
 from __future__ import annotations
 
-import re
 from collections.abc import Container
 from typing import Any
 
@@ -14,8 +13,6 @@ import torch
 
 from ...backends.torch import internals
 from .schema import Argument, Default, Entry, Schema, Type
-
-_QUOTED = re.compile(r'"(\\.|[^"\\])*"')
 
 
 def entries_of(keys: Container[str]) -> list[Entry]:
@@ -33,13 +30,16 @@ def entries_of(keys: Container[str]) -> list[Entry]:
 
 def plain_schema(schema: Any) -> Schema:
     namespace, _, name = schema.name.rpartition("::")
+    # Only the text shows `...`. Among the arguments, it rules out defaults.
+    text = _text(schema)
+    has_defaults = any(argument.has_default_value() for argument in schema.arguments)
     return Schema(
         namespace,
         name,
         schema.overload_name,
         tuple(map(_argument, schema.arguments)),
         tuple(map(_argument, schema.returns)),
-        is_open="..." in _QUOTED.sub("", _text(schema)),
+        is_open=text.endswith(("...", "...)")) if has_defaults else "..." in text,
     )
 
 

@@ -97,9 +97,7 @@ def _add_cpp(
     for (key, where), entry in clashes.items():
         first = found[key]
         if where == str(first.place):
-            message = (
-                f"an #if gives {key} several schemas; kept the first, {first.text}"
-            )
+            message = f"{key} has several schemas here; kept the first, {first.text}"
         else:
             message = (
                 f"{key} has other types or defaults here than at {first.place}; "
@@ -107,7 +105,9 @@ def _add_cpp(
             )
         _warn(request, key, f"{message}. To choose, give -D or -U", entry.place)
     for key, reason, place in left_out:
-        if key:
+        if key in found:
+            _warn(request, key, f"left out this def of {key}: {reason}", place)
+        elif key:
             warn_left_out(request, key, reason, place)
         else:
             request.warn(f"left out a def: {reason}", place)

@@ -52,6 +52,20 @@ class Scanner:
         message = "this block is never closed, so some of its defs may be missing"
         self.doubts.append((block.opener, message))
 
+    def too_varied(self, start: Token) -> None:
+        message = (
+            "builds differ here in too many ways to read them all; give -D or -U for some "
+            "of the conditions"
+        )
+        self.doubts.append((start, message))
+
+    def unexpanded(self, call: Token) -> None:
+        message = (
+            f"{call.value} cannot be expanded here, so any defs in it are left out; check "
+            "its arguments and brackets"
+        )
+        self.doubts.append((call, message))
+
     def scan(
         self, tokens: list[Token], block: Block | None, first: Token
     ) -> Block | None:

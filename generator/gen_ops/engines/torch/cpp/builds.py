@@ -8,7 +8,6 @@ So a schema, a brace or a macro of one branch is never mixed with that of anothe
 from __future__ import annotations
 
 import itertools
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -18,11 +17,13 @@ from ....diagnostics import failure, real
 from .blocks import Block, Scanner
 from .conditions import decide, identify
 from .headers import Headers
-from .macros import MAX_VARIANTS, Assumptions, Macros, contradict
+from .macros import Assumptions, Macros, contradict
 from .outline import Code, Conditional, Directive, Node, guarded
 from .tokens import STRING, File, Token, solid, spelled
 
 _MAX_DEPTH = 100
+_MAX_VARIANTS = 32
+"""How many builds are told apart within one statement."""
 _MAX_GUARDED_READS = 4
 """A header with a guard is read again only for builds that have not included it yet."""
 
@@ -34,17 +35,6 @@ class _State(NamedTuple):
 
 
 _Readings = dict[_State, Assumptions]
-
-
-def _joined(
-    readings: Iterable[tuple[_State, Assumptions]], shared: Assumptions
-) -> _Readings:
-    joined: _Readings = {}
-    for state, assumptions in readings:
-        joined[state] = joined.get(state, assumptions) & assumptions
-    if len(joined) == 1:
-        return dict.fromkeys(joined, shared)
-    return dict(itertools.islice(joined.items(), MAX_VARIANTS))
 
 
 class Walk:
@@ -101,7 +91,7 @@ class Walk:
         """`shared` is what the branches around these nodes assume."""
         for node in nodes:
             if isinstance(node, Conditional):
-                readings = _joined(self._branches(node, readings, shared), shared)
+                readings = self._joined(self._branches(node, readings, shared), shared)
             elif isinstance(node, Code):
                 readings = self._code(node, readings, shared)
             elif node.name.value in ("include", "import"):
@@ -138,18 +128,33 @@ class Walk:
             }
             yield from self._nodes(body, entering, assumed).items()
 
+    def _joined(
+        self, readings: Iterable[tuple[_State, Assumptions]], shared: Assumptions
+    ) -> _Readings:
+        joined: _Readings = {}
+        for state, assumptions in readings:
+            joined[state] = joined.get(state, assumptions) & assumptions
+        if len(joined) == 1:
+            return dict.fromkeys(joined, shared)
+        for block, unfinished in list(joined)[_MAX_VARIANTS:]:
+            del joined[_State(block, unfinished)]
+            if block:
+                self._scanner.too_varied(unfinished[0] if unfinished else block.opener)
+        return joined
+
     def _include(
         self, node: Directive, readings: _Readings, shared: Assumptions
     ) -> _Readings:
         if node.rest and node.rest[0].type != STRING and node.rest[0].value != "<":
-            variants = list(self._macros.expansions(node.rest, shared))
+            expansions = self._macros.expansions(node.rest, shared)
+            variants = list(itertools.islice(expansions, _MAX_VARIANTS))
         else:
             variants = [(node.rest, shared)]
         for tokens, assumptions in variants:
             if file := self._headers.find(spelled(tokens).strip(), node.name.file):
                 self._check_work(node.name)
                 if self._depth >= _MAX_DEPTH:
-                    name = os.path.basename(file.path)
+                    name = file.path.name
                     message = f"{name} is included without end; give it `#pragma once`"
                     raise failure(message, node.name.place)
                 self._depth += 1
@@ -175,9 +180,9 @@ class Walk:
                     for before, known in current.items()
                     for block, assumed in self._statement(tokens, before.block, known)
                 ]
-                current = _joined(following, assumptions)
+                current = self._joined(following, assumptions)
             results += [(_State(s.block, tuple(rest)), a) for s, a in current.items()]
-        return _joined(results, shared)
+        return self._joined(results, shared)
 
     def _statements(self, lines: list[list[Token]]) -> Iterator[list[Token]]:
         """Runs of lines that split no call of a macro. The last one is what is left over.
@@ -203,6 +208,10 @@ class Walk:
             if is_whole and tokens:
                 yield tokens
                 tokens, callees = [], []
+        # A macro at the end must be expanded before the next directive can change it.
+        if not callees and last in self._macros:
+            yield tokens
+            tokens = []
         yield tokens
 
     def _statement(
@@ -214,6 +223,12 @@ class Walk:
         ):
             yield block, assumptions
             return
-        for expanded, assumed in self._macros.expansions(tokens, assumptions):
+        expansions = self._macros.expansions(tokens, assumptions)
+        for expanded, assumed in itertools.islice(expansions, _MAX_VARIANTS):
             self._check_work(tokens[0])
-            yield self._scanner.scan(solid(expanded), block, tokens[0]), assumed
+            expanded = solid(expanded)
+            for call in self._macros.unexpanded_calls(expanded, assumed):
+                self._scanner.unexpanded(call)
+            yield self._scanner.scan(expanded, block, tokens[0]), assumed
+        if next(expansions, None):
+            self._scanner.too_varied(tokens[0])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import itertools
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
@@ -15,9 +16,6 @@ from .tokens import NAME, Token
 
 Assumptions = frozenset[tuple[Hashable, bool]]
 """What a build is taken to be: a truth value for some conditions that no flag decides."""
-
-MAX_VARIANTS = 32
-"""How many builds are told apart within one statement."""
 
 _PYTORCHS = re.compile(r"(STABLE_)?TORCH_LIBRARY(_FRAGMENT)?|TORCH_SELECTIVE_\w+")
 """Macros that are read as they are written, even if a header defines them."""
@@ -43,10 +41,9 @@ class _Expander(pcpp.Preprocessor):  # type: ignore[misc]
         self.expand_linemacro = self.expand_countermacro = False
         self.allowance = 0
         self.pasted: set[str] = set()
-        self.complaints: list[str] = []
 
     def on_error(self, file: str, line: int, message: str) -> None:
-        self.complaints.append(message)
+        """A wrong call stays in the expansion, where `unexpanded_calls` finds it."""
 
     def expand_macros(self, tokens: list[Token], *outer: Any) -> Any:
         self._spend(tokens)
@@ -125,8 +122,6 @@ class Macros:
         self.evaluator = self._pcpp.evaluator
         self.pasted = self._pcpp.pasted
         """The arguments that `##` has joined to others."""
-        self.complaints = self._pcpp.complaints
-        """What was wrong in the last expansion, such as a call with too few arguments."""
 
     def define(self, tokens: list[Token], assumptions: Assumptions) -> bool:
         """`tokens` are what follows `#define`. Gives whether they are well formed."""
@@ -188,11 +183,21 @@ class Macros:
     ) -> Iterator[tuple[list[Token], Assumptions]]:
         """One for each way in which builds define the macros that the tokens use."""
         choices = [_Choice(self, assumptions)]
-        for _ in range(MAX_VARIANTS):
-            if choices:
-                choice = choices.pop(0)
-                yield self._expanded(tokens, choice), choice.assumptions
-                choices += choice.others
+        while choices:
+            choice = choices.pop(0)
+            yield self._expanded(tokens, choice), choice.assumptions
+            choices += choice.others
+
+    def unexpanded_calls(
+        self, tokens: list[Token], assumptions: Assumptions
+    ) -> Iterator[Token]:
+        """In an expansion, each call with wrong arguments or no closing bracket."""
+        for token, following in itertools.pairwise(tokens):
+            is_call = following.value == "(" and token.value in self
+            if is_call and token.value not in getattr(token, "expanded_from", ()):
+                possible = self.possible(token.value, assumptions)
+                if any(definition.macro for definition in possible):
+                    yield token
 
     def certain_expansion(
         self, tokens: list[Token], assumptions: Assumptions
@@ -200,7 +205,6 @@ class Macros:
         return self._expanded(tokens, _Certain(self, assumptions))
 
     def _expanded(self, tokens: list[Token], table: _Choice | _Certain) -> list[Token]:
-        self.complaints.clear()
         first = next((token for token in tokens if token.value in self), None)
         if first is None:
             return tokens

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 from collections.abc import Sequence
@@ -36,6 +37,8 @@ def read_sources(
 ) -> tuple[list[Entry], list[LeftOut]]:
     """In the order in which they are written. An op may come more than once."""
     folders = request.options["include-dirs"]
+    for folder in itertools.filterfalse(os.path.isdir, folders):
+        request.warn(f"-I {display(folder)} is not a folder")
     headers = Headers(folders, request, Macros().lexer)
     entries: list[Entry] = []
     left_out: dict[tuple[str, str], LeftOut] = {}
@@ -124,13 +127,16 @@ def _namespace_problem(
             f"the namespace {written} needs a macro that is not defined; give -I with the "
             f"folder of its header, or define it with -D{flags}{_missing(headers)}"
         )
-    if names:
-        return (
-            f"the namespace needs the macro {names[0]}, which is not defined; give "
-            f"-D {names[0]}=NAME with the name that your build gives it, or "
-            f"-U {names[0]} if it is no macro"
-        )
-    return None
+    if not names:
+        return None
+    name = names[0]
+    otherwise = (
+        "" if name == "TORCH_EXTENSION_NAME" else f", or -U {name} if it is no macro"
+    )
+    return (
+        f"the namespace needs the macro {name}, which is not defined; give -D {name}=NAME "
+        f"with the name that your build gives it{otherwise}"
+    )
 
 
 def _read(found: Def) -> Entry | LeftOut:

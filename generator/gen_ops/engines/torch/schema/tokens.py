@@ -16,7 +16,7 @@ _TOKEN = re.compile(
     rf"|(?P<number>(?:{HEXADECIMAL}|{DECIMAL})j?)"
     r"|(?P<name>[A-Za-z_]\w*)"
     r"""|(?P<string>(?P<long>'{3}|"{3})(?:\\.|[^\\])*?(?P=long)"""
-    r"""|(?!'{3}|"{3})(?P<short>['"])(?:\\[^\n]|[^\\\n])*?(?P=short))"""
+    r"""|(?!'{3}|"{3})(?P<short>['"])(?:\\.|[^\\\n])*?(?P=short))"""
     r"|->|\.\.\.|.",
     re.ASCII | re.DOTALL,
 )

@@ -74,7 +74,7 @@ def read_type(tokens: Tokens, has_variables: bool) -> tuple[Type, bool]:
             if found == _NONE:
                 raise tokens.error("None cannot be optional")
             tokens.take("?")
-            found = Type("OptionalType", (found.unwrapped("OptionalType")[0],))
+            found = _optional(found)
         else:
             return found, is_written
 
@@ -131,9 +131,15 @@ def _union(parts: tuple[Type, ...], start: int) -> Type:
     members = set(_members(Type("UnionType", parts)))
     if len(members) < 2:
         raise SchemaError("Union takes two different types or more", start)
-    others = sorted(members - {_NONE})
-    if set(others) == set(_NUMBERS):
-        others = [Type("NumberType")]
-    if len(others) > 1:
-        return Type("UnionType", tuple(sorted(members)))
-    return Type("OptionalType", tuple(others)) if _NONE in members else others[0]
+    if members == {*_NUMBERS, _NONE}:
+        return Type("OptionalType", (Type("NumberType"),))
+    if len(members) == 2 and _NONE in members:
+        return Type("OptionalType", tuple(members - {_NONE}))
+    return Type("UnionType", tuple(sorted(members)))
+
+
+def _optional(inner: Type) -> Type:
+    if inner.kind in ("OptionalType", "UnionType"):
+        first, *others = sorted(set(_members(inner)) - {_NONE})
+        inner = Type("UnionType", (first, *others)) if others else first
+    return Type("OptionalType", (inner,))
