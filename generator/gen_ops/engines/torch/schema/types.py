@@ -139,7 +139,9 @@ def _union(parts: tuple[Type, ...], start: int) -> Type:
 
 
 def _optional(inner: Type) -> Type:
-    if inner.kind in ("OptionalType", "UnionType"):
+    if inner.kind == "UnionType" and set(inner.parts) == set(_NUMBERS):
+        inner = Type("NumberType")
+    elif inner.kind in ("OptionalType", "UnionType"):
         first, *others = sorted(set(_members(inner)) - {_NONE})
         inner = Type("UnionType", (first, *others)) if others else first
     return Type("OptionalType", (inner,))
