@@ -274,6 +274,14 @@ def test_a_guard_ends_a_cycle_and_leaves_macros_certain(import_cpp, guard):
     assert names(import_cpp(source)) == "yes"
 
 
+def test_a_header_that_only_gives_a_default_is_no_guard(import_cpp):
+    write(Path("config.h"), "#ifndef FAST\n#define FAST 1\n#endif")
+    source = block(
+        '#include "config.h"', "#if !FAST", 'm.def("slow() -> ()");', "#endif"
+    )
+    assert names(import_cpp(source)) == "slow"
+
+
 def doubling(body):
     lines = [f"#define M{n}(x) {body.replace('M', f'M{n + 1}')}" for n in range(60)]
     return "\n".join([*lines, "#define M60(x) #x", block("m.def(M0(a));")])

@@ -145,8 +145,32 @@ def test_a_file_of_another_kind_gets_one_error(cli, tmp_path):
     assert "functions.yaml:1:1: error: this is not a file of schemas" in message
 
 
+def test_an_error_in_a_wrapped_schema_has_its_own_line(cli, tmp_path):
+    write(tmp_path / "ops.txt", "f(Tensor x,  # first\n    double y) -> ()")
+    said = cli("import", "torch", "ops.txt", "--namespace=a", "-o", "out").err
+    assert "ops.txt:2:5: error: PyTorch cannot read this schema" in said
+
+
+@pytest.mark.slow
+def test_a_module_and_its_text_give_the_same_yaml(cli, tmp_path):
+    """PyTorch cannot parse what it prints for these."""
+    schema = (
+        "(Tensor! x, Device on='cuda:0', complex c=2j, float z=-0.0, str s='é') -> ()"
+    )
+    write(tmp_path / "ops.txt", f"lab::f{schema}")
+    write(
+        tmp_path / "mine.py",
+        f"import torch\ntorch.library.define('lab::f', {schema!r})",
+    )
+    assert cli("import", "torch", "ops.txt", "-o", "out").status == 0
+    assert cli("import", "torch", "--module=mine", "-o", "out", "--check").status == 0
+    assert "default: -0.0" in (tmp_path / "out/lab.yaml").read_text("utf-8")
+
+
+@pytest.mark.slow
 def test_python_may_print_as_it_starts(cli, tmp_path, monkeypatch):
     write(tmp_path / "site/sitecustomize.py", "print('hello', end='', flush=True)")
-    write(tmp_path / "ops.txt", "lab::plain(Tensor x) -> Tensor")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
-    assert cli("import", "torch", "ops.txt", "-o", "out").out.startswith("out: 1 op")
+    assert cli(
+        "import", "torch", "--only=aten::add.Tensor", "-o", "out"
+    ).out.startswith("out: 1 op")

@@ -43,6 +43,8 @@ def read_schemas(
     strangers = [each for each in statements if not _SCHEMA.match(each.text)]
     if len(strangers) > max(_MAX_STRANGE_LINES, len(statements) // 2):
         message = f"this is not a file of schemas, one on each line, such as {_EXAMPLE}"
+        if any("TORCH_LIBRARY" in line for line in source.lines):
+            message += ". The name of a C++ source must end in a suffix such as .cpp"
         problems.error(Place(source, strangers[0].position()[0]), message)
         return
     for statement in statements:

@@ -97,7 +97,7 @@ class Scanner:
                 self.defs.append(Def(block, argument, start, head.comment))
         elif _is_library(block, words, at):
             is_argument = previous in ("(", ",") and words[at + 1] in (")", ",")
-            if is_argument and not block.brackets and block.braces == 1:
+            if is_argument and not block.brackets:
                 message = (
                     f"{token.value} is passed to a function or an unknown macro here, so "
                     "any defs in that are left out"

@@ -81,7 +81,8 @@ def guarded(nodes: list[Node]) -> tuple[str, list[Node]] | None:
             test = head.name.value + spelled(solid(head.rest))
             guard = macro.value
             tests = (f"ifndef{guard}", f"if!defined{guard}", f"if!defined({guard})")
-            is_flag = spelled(value) in ("", " 1")
+            # With nothing else inside, it gives a default that a build may override.
+            is_flag = spelled(value) in ("", " 1") and len(body) > 1
             if name.value == "define" and test in tests and is_flag:
                 return guard, body
     return None
