@@ -3,6 +3,8 @@
 # mypy: allow-untyped-calls
 """Ops with shape rules."""
 
+from typing import Any
+
 import torch
 
 
@@ -16,8 +18,8 @@ def gemm(
     Args:
         a: Of shape `[m, k]`.
         b: Of shape `[k, n]`.
-        out: Of shape `[m, n]`. By default it is allocated, with the dtype and device of
-            `a`.
+        out: Of shape `[m, n]`. If it is `None`, it is allocated with the dtype and
+            device of `a`.
 
     Returns:
         `out`.
@@ -28,8 +30,7 @@ def gemm(
     if b.ndim != 2:
         raise ValueError(f"gemm(): b must have 2 dimensions, not {b.ndim}")
     n = b.shape[1]
-    if _fails(k % 16 == 0):
-        raise ValueError(f"gemm(): k % 16 == 0 must hold, but k = {k} in a")
+    _check(k % 16 == 0, "gemm(): k % 16 == 0 must hold for a", k=k)
     _check_shape(b, (k, n), "gemm(): b must have the shape [k, n]")
     out_shape = (m, n)
     if out is None:
@@ -90,12 +91,21 @@ def _check_shape(tensor: torch.Tensor, shape: tuple[int, ...], demand: str) -> N
         raise ValueError(f"{demand} = {[*shape]}, not {[*tensor.shape]}")
 
 
-def _fails(condition: bool) -> bool:
+def _check(condition: bool, demand: str, /, **values: object) -> None:
     if torch.compiler.is_compiling():
         # A plain `if` would fail on a size that depends on data.
-        torch._check(condition)
-        return False
-    return not condition
+        torch._check(condition, lambda: demand)
+    elif not condition:
+        found = ", ".join(f"{name} = {value}" for name, value in values.items())
+        raise ValueError(f"{demand}, but {found}")
+
+
+def _register_fake(namespace: object, name: str, overload: str, kernel: Any) -> None:
+    """Skips an op that this build lacks, and one that is made of other ops."""
+    op = getattr(getattr(namespace, name, None), overload, None)
+    composite = torch.DispatchKey.CompositeImplicitAutograd
+    if op is not None and not op.has_kernel_for_dispatch_key(composite):
+        torch.library.register_fake(op, kernel, allow_override=True)
 
 
 def _rms_norm_fake(
@@ -104,10 +114,7 @@ def _rms_norm_fake(
     return x.new_empty(x.shape)
 
 
-if hasattr(getattr(torch.ops.lab, "rms_norm", None), "default"):
-    torch.library.register_fake(
-        torch.ops.lab.rms_norm.default, _rms_norm_fake, allow_override=True
-    )
+_register_fake(torch.ops.lab, "rms_norm", "default", _rms_norm_fake)
 
 
 def _quantize_fake(
@@ -116,7 +123,4 @@ def _quantize_fake(
     return x.new_empty(x.shape, dtype=torch.int8)
 
 
-if hasattr(getattr(torch.ops.lab, "quantize", None), "default"):
-    torch.library.register_fake(
-        torch.ops.lab.quantize.default, _quantize_fake, allow_override=True
-    )
+_register_fake(torch.ops.lab, "quantize", "default", _quantize_fake)

@@ -123,6 +123,19 @@ def check(text):
         (output("like: x, dtype: flot32"), "flot32", "did you mean 'float32'"),
         (output("like: x, dtype: block"), "block", "holds no dtype"),
         (output("like: x, dtype: string"), "string", "PyTorch has no dtype string"),
+        (output("like: x, dtype: long"), "long", "did you mean 'int64'"),
+        (
+            f"signature: '(tmp, {REST})', "
+            + given("out", "like: x, dtype: uint8, fill: 300"),
+            "300",
+            "uint8 cannot hold 300",
+        ),
+        (
+            f"signature: '(out, tmp, {REST.replace('dims, ', '')})', "
+            "attrs: [{name: dims, default: [1]}], " + check("dims[1] > 0"),
+            "dims[1]",
+            "always [1]",
+        ),
         ("returns: [y, z]", "z]", "no input or output"),
         ("returns: [y, y]", "y]", "repeats"),
         ("returns: tmp", "tmp", "both an input and an output"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..languages.python import docstrings, names
+from ..languages.python.file_scope import FileScope
 from ..languages.python.formatting import DEFAULT_WIDTH
 from ..languages.python.layout import INDENT, Brackets, Code, around, lay_out
 from ..languages.python.literals import literal
@@ -35,7 +36,7 @@ def parameters_of(function: Function, scope: Scope, options: ApiOptions) -> list
 
 def signature_of(function: Function, api: Api) -> str:
     """From `def` to the colon."""
-    plan, scope = function.plan, Scope()
+    plan, scope = function.plan, FileScope("torch", (), ())
     items = parameters_of(function, scope, api.options)
     if len(plan.results) > 1 and not api.options.plain_results:
         returns = result_class(function, api)

@@ -38,7 +38,7 @@ class RuleNotes:
             return notes
         traits = self._traits(rule)
         if is_parameter:
-            notes.append(f"By default it is allocated, with {traits}.")
+            notes.append(f"If it is `None`, it is allocated with {traits}.")
         elif traits:
             notes.append(f"Has {traits}.")
         return notes + _fill(arg)

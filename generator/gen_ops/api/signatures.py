@@ -2,13 +2,26 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..diagnostics import Problems
 from ..languages.python import names
-from ..model import NO_DEFAULT, Arg, Attr, Op, Passing
+from ..model import (
+    KINDS,
+    NO_DEFAULT,
+    Arg,
+    Attr,
+    AttrType,
+    ListOf,
+    ObjectOf,
+    Op,
+    Passing,
+    UnionOf,
+)
 from ..model.names import claim
 from ..rules import Rules
+from ..rules.tree import names_in
 from .options import ApiOptions
 from .plans import CallPlan
 from .rule_plans import with_rules
@@ -77,9 +90,30 @@ def signature(
         {attr.name: name_of[id(attr)] for attr in attrs},
         {arg.name: name for arg, name in zip(results, fields)},
     )
-    return tuple(parameters), (
-        with_rules(plan, rules, own_names, taken) if rules else plan
-    )
+    if rules is None:
+        return tuple(parameters), plan
+    plan = with_rules(plan, rules, own_names, taken)
+    used = {plan.names.get(name.name) for name in names_in(*rules.input_terms())}
+    if options.runs_rules:
+        parameters = [as_rules_see_it(p) if p.name in used else p for p in parameters]
+    return tuple(parameters), plan
+
+
+def as_rules_see_it(parameter: Parameter) -> Parameter:
+    """Typed so that arithmetic on it passes a type checker. A `SymInt` acts as an int."""
+
+    def real(declared: AttrType) -> AttrType:
+        if isinstance(declared, ListOf):
+            return ListOf(real(declared.item))
+        if not isinstance(declared, UnionOf):
+            return KINDS["float"] if declared is KINDS["number"] else declared
+        kept = [real(m) for m in declared.members if not isinstance(m, ObjectOf)]
+        return UnionOf(tuple(kept)) if kept[1:] else next(iter(kept), declared)
+
+    attr = parameter.member
+    if not isinstance(attr, Attr):
+        return parameter
+    return parameter._replace(member=replace(attr, type=real(attr.type)))
 
 
 def _as_laid_out(op: Op, count: int, rules: Rules | None) -> list[_Placed] | None:

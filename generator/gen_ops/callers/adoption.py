@@ -19,7 +19,7 @@ from .python_files import PythonFile
 from .remarks import Remarks, remarks_on, text_of
 
 _Def = ast.FunctionDef | ast.AsyncFunctionDef
-_SECTION_TITLES = {"args", "arguments", "parameters", "return", "returns"}
+_SECTION_TITLES = {"args", "arguments", "parameters", "return", "returns", "none"}
 
 
 class Stayer(NamedTuple):

@@ -60,7 +60,7 @@ def check_layout(
     if not faults and (absent := [m.name for m in members if id(m) not in listed]):
         cure = "list every input, and every attr that no input determines"
         if key == "signature":
-            cure += ", unless it has a default or 'like', or is a size of an input"
+            cure += ", unless it has a 'default' (which may be null) or 'like', or is a size of an input"
         faults.append(f"leaves out {', '.join(map(repr, absent))}; {cure}")
     for fault in faults:
         problems.error(op.place(key), f"the {key} of {op.name} {fault}")
@@ -72,9 +72,7 @@ def _unknown(op: Op, name: str, hints: Hints) -> str:
     if name in ("name", "output_count"):
         return f"lists {name!r}, which follows by itself as a keyword; remove it"
     if "=" in name or ":" in name:
-        return (
-            f"has {name!r}; list names alone, and give types and defaults under attrs"
-        )
+        return f"has {name!r}; list names alone, and give an attr's type and default under attrs"
     return f"names {name!r}, which is no input or attr{hints(name)}"
 
 

@@ -40,12 +40,12 @@ def _rejoined(nodes: list[Node]) -> tuple[RuleText, ...]:
     """YAML splits `[min(m, n)]` at its comma, so an open bracket takes in the next item."""
     texts: list[RuleText] = []
     depth = 0
-    for text in map(_text, nodes):
+    for node, text in zip(nodes, map(_text, nodes)):
         if depth > 0:
             texts[-1] = RuleText(f"{texts[-1].text}, {text.text}", texts[-1].place)
         else:
             texts.append(text)
-        depth = max(depth + _depth(text.text), 0)
+        depth = max(depth + _depth(text.text), 0) if node.plain else 0
     return tuple(texts)
 
 

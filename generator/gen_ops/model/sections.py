@@ -118,6 +118,8 @@ def _distribute(section: _Section, op: Op, moved: list[tuple[Member, str]]) -> s
     by_name = {
         name: m for m in reversed(members) for name in (m.rename_to, m.name) if name
     }
+    if not section.is_args and section.text.strip("`.") == "None":
+        return ""  # the annotation says so
     entries = _entries(section.text)
     if not section.is_args:
         names = [entry.name for entry in entries if entry.name]

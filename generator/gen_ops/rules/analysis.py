@@ -9,7 +9,7 @@ from ..model import Arg, Attr, Op, RuleText
 from .parser import parse
 from .resolved import Binding, Rules, TensorRule, terms_of
 from .tensors import TensorReader, has_rule, named, near_miss, spelling
-from .tree import REST, Expression, Name, Wildcard, names_in
+from .tree import REST, Expression, Name, Size, Wildcard, names_in
 from .types import TypeChecker, misuse, scalar_type
 
 
@@ -65,6 +65,7 @@ class _Analysis:
                     checker.require(size, "int")
         for condition in conditions:
             checker.require(condition, "bool")
+        self._check_indexes((*conditions, *terms_of(inputs)))
         self._check_rest((*inputs, *outputs), REST in sizes)
         self._check_outputs(outputs, known, kernel_sizes)
 
@@ -108,6 +109,22 @@ class _Analysis:
             return misuse(name, self._op, self._attrs) is None
         is_left_out = any(attr is member for member in self._left_out)
         return is_left_out and scalar_type(attr.type) == "int"
+
+    def _check_indexes(self, terms: Iterable[Size]) -> None:
+        """The length of a list is known now if it always has its default."""
+        for name in names_in(*terms):
+            attr = self._attrs.get(name.name)
+            is_fixed = any(attr is member for member in self._left_out)
+            if (
+                attr
+                and is_fixed
+                and isinstance(attr.default, tuple)
+                and name.index is not None
+            ):
+                count = len(attr.default)
+                if not -count <= name.index < count:
+                    message = f"{name.name!r} is always {[*attr.default]}, which has no such item"
+                    self._problems.error(name.place, message)
 
     def _check_rest(self, rules: Sequence[TensorRule], is_given: bool) -> None:
         users = [rule for rule in rules if Wildcard.REST in (rule.shape or ())]

@@ -44,12 +44,16 @@ _OPERATORS: dict[type, str] = {
 _FUNCTIONS = ("min", "max", "ceil_div")
 _CURES: dict[type, str] = {
     ast.Div: "write // or ceil_div(a, b)",
+    ast.In: "compare with each value, and join those with `or`",
     ast.BitAnd: "write `and`",
     ast.BitOr: "write `or`",
     ast.Attribute: "name the size in the input's 'shape'",
     ast.Starred: "write ... for any number of sizes",
 }
-_ALLOWED = "it may have ints, sizes, attrs, attr[0], + - * // %, min, max and ceil_div"
+_ALLOWED = (
+    "it may have ints, sizes, attrs, attr[0], + - * // %, min, max, ceil_div, "
+    "comparisons, `and`, `or` and `not`"
+)
 
 
 def parse_size(rule: RuleText) -> Size:

@@ -10,11 +10,13 @@ from ..diagnostics import GenOpsError, Problems, hint
 from ..model import KINDS, NONE, Arg, Attr, DType, Member, Op
 from ..runtime.specs.attr_types import members_of
 from ..runtime.specs.dtypes import FAMILY, parse_dtype
+from ..runtime.specs.limits import number_fits
 from .parser import parse_size
 from .resolved import DTypeOf, TensorRule
 from .tree import Name, Shape, Size, Wildcard
 
 KEYS = ("shape", "like", "dtype", "fill")
+_C_NAMES = {"short": "int16", "int": "int32", "long": "int64"}
 _Member = TypeVar("_Member", bound=Member)
 
 
@@ -71,7 +73,14 @@ class TensorReader:
         is_made = is_allocated or (not is_input and arg.like is not None)
         shape = None if arg.shape is None else self._shape(arg, is_made)
         like = self._like(arg, is_input)
-        return TensorRule(arg, shape, like, self._dtype(arg, is_input), is_allocated)
+        dtype = self._dtype(arg, is_input)
+        if (
+            isinstance(dtype, DType)
+            and arg.fill is not None
+            and not number_fits(arg.fill, dtype.name)
+        ):
+            self._problems.error(arg.place("fill"), f"{dtype} cannot hold {arg.fill}")
+        return TensorRule(arg, shape, like, dtype, is_allocated)
 
     def _fault(self, arg: Arg, key: str, is_input: bool) -> str | None:
         if arg.is_value or self._op.is_list(arg):
@@ -165,7 +174,8 @@ class TensorReader:
         if dtype := parse_dtype(name.removeprefix("torch."), self._own_dtypes):
             return DType(dtype)
         holders = [attr for attr in attrs if attr.kind == "type"]
-        near = near_miss(name, holders, (*FAMILY, *self._own_dtypes))
+        meant = _C_NAMES.get(name.removeprefix("torch."), name)
+        near = near_miss(meant, holders, (*FAMILY, *self._own_dtypes))
         self._problems.error(
             place, f"{name!r} is neither a dtype nor a parameter{near}"
         )

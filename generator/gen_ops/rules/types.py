@@ -68,6 +68,8 @@ class TypeChecker:
         message = f"this is {_NOUNS[found or wanted]}, where {_NOUNS[wanted]} is needed"
         if wanted == "bool":
             message += "; compare it, as in n > 0"
+        elif found == "bool" and isinstance(expression, Name):
+            message += f"; write `{expression.name}` or `not {expression.name}` alone"
         self._problems.error(expression.place, message)
         return None
 
@@ -114,7 +116,7 @@ class TypeChecker:
         near = hint(name, [*self._attrs, *(s for s in self._sizes if s != "...")])
         if "did you mean" not in near:
             near = (
-                "; make it a whole item in the shape of a required input, or add it to "
-                "the 'signature'"
+                "; make it a whole item in the shape of a required input, or both add it "
+                "to the 'signature' and use it in an input's shape"
             )
         return f"unknown name {name!r}: nothing gives this size{near}"

@@ -141,6 +141,14 @@ def test_templates_have_the_blocks_and_variables_of_the_default_style(cli):
     assert cli("--templates", "own").err.startswith("own/function.py.jinja:1:")
 
 
+def test_show_spells_pytorchs_classes_as_the_file_does(cli):
+    write(
+        Path("opdefs/lab.yaml"),
+        SPAN.replace("type, default: int64", "object(torch.SymInt)"),
+    )
+    assert "(x: torch.Tensor, dtype: torch.SymInt)" in cli("show", "span").out
+
+
 def test_show_and_docs_describe_the_style(cli):
     assert cli("docs", "-o", "site").status == 0
     for text in (cli("show", "span").out, Path("site/functions.md").read_text()):

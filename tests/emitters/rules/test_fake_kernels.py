@@ -68,6 +68,11 @@ def test_it_replaces_another_and_skips_an_op_that_the_build_lacks(lab, style):
 
     grow.register_fake(lambda x: x.new_empty(0))
     lab.define("in_cpp(Tensor x) -> Tensor", lambda x: x.new_empty(0), "Meta")
+    lab.define(
+        "composite(Tensor x) -> Tensor",
+        lambda x: x.repeat(2),
+        "CompositeImplicitAutograd",
+    )
     lab.define("partial(Tensor x) -> (Tensor, Tensor)", lambda x: (x + 1, x + 1), "CPU")
     text = """
     x-rule: &rule
@@ -79,11 +84,14 @@ def test_it_replaces_another_and_skips_an_op_that_the_build_lacks(lab, style):
       - {name: grow, overload: absent, <<: *rule}
       - {name: in_cpp, <<: *rule, visibility: hidden}
       - {name: absent, <<: *rule}
+      - {name: composite, <<: *rule}
       - {name: partial, <<: *rule, outputs: [{name: a, type: any, like: x}, {name: b, type: any}]}
     """
     lab.load(text, style=style)
     x = torch.ones(3, device="meta")
-    assert grow(x).shape == lab.ops.in_cpp(x).shape == (6,)
+    assert (
+        grow(x).shape == lab.ops.in_cpp(x).shape == lab.ops.composite(x).shape == (6,)
+    )
     with pytest.raises(NotImplementedError):
         lab.ops.partial(x)
 

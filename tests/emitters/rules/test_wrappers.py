@@ -8,6 +8,7 @@ from helpers import assert_lints_clean, folder_of
 from torch_files import assert_mergeable
 
 torch = pytest.importorskip("torch")
+make_fx = pytest.importorskip("torch.fx.experimental.proxy_tensor").make_fx
 pytestmark = pytest.mark.slow
 
 GEMM = """
@@ -53,7 +54,7 @@ def test_it_checks_allocates_passes_and_returns(lab, gemm):
     [
         ([(16,), (16, 3)], "a must have 2 dimensions, not 1"),
         ([(2, 16), (32, 3)], r"b must have the shape \[k, n] = \[16, 3], not \[32, 3]"),
-        ([(2, 15), (15, 3)], "k % 16 == 0 must hold, but k = 15 in a"),
+        ([(2, 15), (15, 3)], "k % 16 == 0 must hold for a, but k = 15"),
         (
             [(2, 16), (16, 3), (3, 2)],
             r"out must have the shape \[m, n] = \[2, 3], not \[3, 2]",
@@ -86,7 +87,7 @@ def test_one_graph_serves_several_sizes(gemm):
         )
     assert len(graphs) == 1
     for shapes in (((2, 16), (32, 3)), ((2, 15), (15, 3))):
-        with pytest.raises(RuntimeError):
+        with pytest.raises(RuntimeError, match=r"gemm\(\): "):
             compiled(*map(torch.ones, shapes))
 
 
@@ -208,6 +209,51 @@ def test_a_parameter_has_the_callers_value_and_an_absent_input_is_not_checked(
         with pytest.raises(ValueError, match=message):
             f(*arguments)
     assert len(lab.calls) == 3
+
+
+def test_symbolic_attrs_pass_type_checkers_and_any_tracer(lab, style):
+    schema = (
+        "f(Tensor! out, Tensor x, Tensor y, SymInt g, SymBool on, Scalar s) -> Tensor"
+    )
+    lab.define(schema, lambda out, x, *_: x + 1, "CPU")
+    module = lab.imported(
+        """
+        - name: f
+          signature: (x, y, g, on, s)
+          returns: out
+          checks: [on, s > 0]
+          inputs:
+            - {name: x, shape: [n]}
+            - {name: y, shape: [m]}
+            - {name: out, like: x, shape: [max(n, m), ceil_div(4, g), g]}
+          outputs: [{name: output, like: x, shape: [min(n, ceil_div(n, g))]}]
+        """,
+        style=style,
+    )
+    (
+        assert_mergeable(module)
+        if style == "plain"
+        else assert_lints_clean(folder_of(module))
+    )
+    traced = make_fx(lambda x, y: module.f(x, y, 3, True, 1), tracing_mode="symbolic")
+    assert traced(torch.ones(5), torch.ones(7))(torch.ones(9), torch.ones(2)).shape == (
+        9,
+        2,
+        3,
+    )
+
+
+@torch._dynamo.config.patch(capture_dynamic_output_shape_ops=True)
+def test_a_minimum_may_apply_to_a_size_that_depends_on_data(lab):
+    lab.define("f(Tensor! x, SymInt k) -> ()")
+    attr = "{name: k, type: int | object(torch.SymInt), minimum: 1}"
+    members = f"inputs: [{{name: x, type: any, ref: true}}], attrs: [{attr}]"
+    f = lab.load(f"ops: [{{name: f, domain: LAB, {members}}}]").f
+    compiled, _ = counted(lambda x: f(x, x[x > 0].shape[0]))
+    compiled(torch.ones(3))
+    assert lab.calls[-1][1] == 3
+    with pytest.raises(ValueError, match="k must be at least 1, but k = 0"):
+        f(torch.ones(1), 0)
 
 
 def test_checks_run_before_a_size_is_computed(lab, style):

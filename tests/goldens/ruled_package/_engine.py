@@ -35,11 +35,13 @@ __all__ = [
     "_LazyNames",
     "_NodeBuilder",
     "_Op",
+    "_check",
     "_check_shape",
     "_deprecated",
     "_direct",
     "_dtype",
-    "_fails",
+    "_max",
+    "_min",
 ]
 
 
@@ -53,12 +55,23 @@ def _check_shape(tensor: torch.Tensor, shape: tuple[int, ...], demand: str) -> N
         raise ValueError(f"{demand} = {[*shape]}, not {[*tensor.shape]}")
 
 
-def _fails(condition: bool) -> bool:
+def _check(condition: bool, demand: str, /, **values: object) -> None:
     if torch.compiler.is_compiling():
         # A plain `if` would fail on a size that depends on data.
-        torch._check(condition)
-        return False
-    return not condition
+        torch._check(condition, lambda: demand)
+    elif not condition:
+        found = ", ".join(f"{name} = {value}" for name, value in values.items())
+        raise ValueError(f"{demand}, but {found}")
+
+
+def _max(a: Any, b: Any) -> Any:
+    """Python's own would ask a symbolic size for its value."""
+    return torch.sym_max(a, b)
+
+
+def _min(a: Any, b: Any) -> Any:
+    """Python's own would ask a symbolic size for its value."""
+    return torch.sym_min(a, b)
 
 
 def _dtype(dtype: Any) -> Any:

@@ -2,7 +2,17 @@
 # mypy: allow-untyped-calls, allow-any-generics
 """Tells PyTorch's compilers what the ops return."""
 
+from typing import Any
+
 import torch
+
+
+def _register_fake(namespace: object, name: str, overload: str, kernel: Any) -> None:
+    """Skips an op that this build lacks, and one that is made of other ops."""
+    op = getattr(getattr(namespace, name, None), overload, None)
+    composite = torch.DispatchKey.CompositeImplicitAutograd
+    if op is not None and not op.has_kernel_for_dispatch_key(composite):
+        torch.library.register_fake(op, kernel, allow_override=True)
 
 
 def _rms_norm_fake(
@@ -11,10 +21,7 @@ def _rms_norm_fake(
     return x.new_empty(x.shape)
 
 
-if hasattr(getattr(torch.ops.lab, "rms_norm", None), "default"):
-    torch.library.register_fake(
-        torch.ops.lab.rms_norm.default, _rms_norm_fake, allow_override=True
-    )
+_register_fake(torch.ops.lab, "rms_norm", "default", _rms_norm_fake)
 
 
 def _quantize_fake(
@@ -23,7 +30,4 @@ def _quantize_fake(
     return x.new_empty(x.shape, dtype=torch.int8)
 
 
-if hasattr(getattr(torch.ops.lab, "quantize", None), "default"):
-    torch.library.register_fake(
-        torch.ops.lab.quantize.default, _quantize_fake, allow_override=True
-    )
+_register_fake(torch.ops.lab, "quantize", "default", _quantize_fake)

@@ -11,10 +11,10 @@ from ._engine import (
     TensorLike,
     _Arg,
     _Attr,
+    _check,
     _check_shape,
     _direct,
     _dtype,
-    _fails,
     _NodeBuilder,
     _Op,
 )
@@ -28,8 +28,8 @@ def gemm(a: TensorLike, b: TensorLike, out: TensorLike | None = None) -> Tensor:
     Args:
         a: Of shape `[m, k]`.
         b: Of shape `[k, n]`.
-        out: Of shape `[m, n]`. By default it is allocated, with the dtype and device of
-            `a`. A mutable reference, which the op may write to.
+        out: Of shape `[m, n]`. If it is `None`, it is allocated with the dtype and
+            device of `a`. A mutable reference, which the op may write to.
 
     Returns:
         `out`.
@@ -40,8 +40,7 @@ def gemm(a: TensorLike, b: TensorLike, out: TensorLike | None = None) -> Tensor:
     if b.ndim != 2:
         raise ValueError(f"gemm(): b must have 2 dimensions, not {b.ndim}")
     n = b.shape[1]
-    if _fails(k % 16 == 0):
-        raise ValueError(f"gemm(): k % 16 == 0 must hold, but k = {k} in a")
+    _check(k % 16 == 0, "gemm(): k % 16 == 0 must hold for a", k=k)
     _check_shape(b, (k, n), "gemm(): b must have the shape [k, n]")
     out_shape = (m, n)
     if out is None:

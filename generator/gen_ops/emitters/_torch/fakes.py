@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...api import NO_DEFAULT, Function, Parameter
 from ...api.declarations import parameters_of
 from ...api.rule_plans import with_rules
-from ...api.signatures import signature
+from ...api.signatures import as_rules_see_it, signature
 from ...diagnostics import Problems
 from ...languages.python import names
 from ...languages.python.expressions import CodePrinter
@@ -22,7 +22,7 @@ from ...rules.resolved import terms_of
 from ...rules.tree import REST, Name, Wildcard, names_in
 from ..emitter import Request
 from .file import attribute, has_no_keyword, namespace_of
-from .steps import templates
+from .steps import Helpers, templates
 from .tensors import Tensors
 from .types import OPTIONS, as_in_the_schema, in_torch_terms
 
@@ -33,9 +33,9 @@ class FakeView(NamedTuple):
     returns: str
     setup: tuple[str, ...]
     results: tuple[str, ...]
-    exists: str
     register: str
-    op: str
+    op: tuple[str, str, str]
+    """Its namespace, its name and its overload."""
 
 
 def fake_kernels(request: Request) -> list[Function]:
@@ -60,20 +60,21 @@ def _kernel(wrapped: Op, defined: Op, request: Request) -> Function:
 
 
 def fakes_source(
-    kernels: Iterable[Function], namespace: str | None, scope: FileScope
+    kernels: Iterable[Function],
+    namespace: str | None,
+    scope: FileScope,
+    helpers: Helpers,
 ) -> str:
     """`namespace` is the name that `--ops-from` imports."""
-    views = [_view(kernel, namespace, scope) for kernel in kernels]
+    views = [_view(kernel, namespace, scope, helpers) for kernel in kernels]
     return templates().render("_fakes.py.jinja", fakes=views) if views else ""
 
 
-def _view(kernel: Function, namespace: str | None, scope: FileScope) -> FakeView:
-    op, plan, rules, torch = (
-        kernel.op,
-        kernel.plan,
-        kernel.plan.rules,
-        scope.spell("torch"),
-    )
+def _view(
+    kernel: Function, namespace: str | None, scope: FileScope, helpers: Helpers
+) -> FakeView:
+    op, plan, torch = kernel.op, kernel.plan, scope.spell("torch")
+    rules = plan.rules
     assert rules is not None
     terms = list(terms_of(rules.outputs))
     used = {name.name for name in names_in(*terms)}
@@ -83,10 +84,7 @@ def _view(kernel: Function, namespace: str | None, scope: FileScope) -> FakeView
     def dtype(held: str | Name) -> str:
         return plan.names[held.name] if isinstance(held, Name) else f"{torch}.{held}"
 
-    # Python's own `min` and `max` would ask a symbolic size for its value.
-    code = CodePrinter(
-        plan.names, rules.types, (), lambda name: f"{torch}.sym_{name}", True
-    )
+    code = CodePrinter(plan.names, rules.types, (), lambda name: helpers(f"_{name}"))
     tensors = Tensors(plan, code, dtype)
     sizes = {name: b for name, b in rules.kernel_sizes.items() if name in used}
     variables = {plan.names[name] for name in used} | set(plan.inputs.values())
@@ -103,8 +101,6 @@ def _view(kernel: Function, namespace: str | None, scope: FileScope) -> FakeView
         results = targets
 
     owner = namespace or attribute(f"{torch}.ops", namespace_of(op), scope)
-    overload = op.overload or "default"
-    packet = f"{scope.spell('getattr')}({owner}, {string(op.name)}, None)"
     returns = [f"{torch}.Tensor"] * len(op.outputs)
     return FakeView(
         scope.claim(kernel.name),
@@ -112,9 +108,8 @@ def _view(kernel: Function, namespace: str | None, scope: FileScope) -> FakeView
         f"{scope.spell('tuple')}[{', '.join(returns)}]" if returns[1:] else returns[0],
         tuple(setup),
         tuple(results),
-        f"{scope.spell('hasattr')}({packet}, {string(overload)})",
-        f"{torch}.library.register_fake",
-        attribute(attribute(owner, op.name, scope), overload, scope),
+        helpers("_register_fake"),
+        (owner, string(op.name), string(op.overload or "default")),
     )
 
 
@@ -122,7 +117,11 @@ def _parameters(
     kernel: Function, used: set[str], scope: FileScope
 ) -> tuple[list[str], list[str]]:
     """The declarations, and the statements that take a name such as `from` out of `**`."""
-    named = tuple(_as_received(p) for p in kernel.parameters if not has_no_keyword(p))
+    named = tuple(
+        _as_received(as_rules_see_it(p) if p.name in used else p)
+        for p in kernel.parameters
+        if not has_no_keyword(p)
+    )
     declared = list(
         map(str, parameters_of(replace(kernel, parameters=named), scope, OPTIONS))
     )

@@ -78,7 +78,7 @@ def check_options(request: Request, ops: Iterable[Op]) -> OpsFrom | None:
     options, places = request.options, request.places
     if request.output.suffix != ".py":
         message = "this style writes one file, so the output's name must end in .py"
-        request.error(message, places.get("output"))
+        request.error(f"{message}, unlike {request.output.name}")
     for module in options["modules"]:
         if problem := module_name_problem(module):
             request.error(problem, places.get("modules"))

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from ...api import Function
 from ...diagnostics import plural
+from ...languages import prose
 from ...languages.python.expressions import CodePrinter, Printer
 from ...languages.python.layout import INDENT
-from ...languages.python.literals import Field, f_string, literal, string
+from ...languages.python.literals import Field, f_string, literal
 from ...languages.python.scope import Scope
 from ...model.names import claim
 from ...rules import TensorRule
@@ -60,11 +61,24 @@ def statements(*steps: CheckView | TensorView | str) -> str:
     return templates().render("_steps.py.jinja", steps=steps) if steps else ""
 
 
-def helpers(scope: Scope, used: Mapping[str, str]) -> str:
-    """The functions that the statements call. `used` has their names, by their usual ones."""
-    if not used:
-        return ""
-    return templates().render("_helpers.py.jinja", names=used, spell=scope.spell)
+class Helpers:
+    """The functions that the statements of one file call. Calling this names one of them."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._names: dict[str, str] = {}
+
+    def __call__(self, name: str) -> str:
+        if name not in self._names:
+            self._names[name] = self._scope.claim(name)
+        return self._names[name]
+
+    def source(self) -> str:
+        """That of those named so far."""
+        if not self._names:
+            return ""
+        variables = {"names": self._names, "spell": self._scope.spell}
+        return templates().render("_helpers.py.jinja", **variables)
 
 
 class RuleSteps:
@@ -78,23 +92,18 @@ class RuleSteps:
         helper: Callable[[str], str],
         dtype: Callable[[str | Name], str],
     ) -> None:
-        assert function.plan.rules is not None
-        self._function, self._plan, self._rules = (
-            function,
-            function.plan,
-            function.plan.rules,
-        )
+        plan, rules = function.plan, function.plan.rules
+        assert rules is not None
+        self._function, self._plan, self._rules = function, plan, rules
         self._scope, self._width, self._helper = scope, width, helper
-        plan, rules = self._plan, self._rules
         self._flexible = {
             name.name
             for name in names_in(*rules.input_terms())
             if name.index is not None and not rules.attrs[name.name].is_list
         }
         self._code = CodePrinter(plan.names, rules.types, self._flexible, self._say)
-        self._words, self._tensors = Printer(plan.names), Tensors(
-            plan, self._code, dtype
-        )
+        self._words = Printer(plan.names)
+        self._tensors = Tensors(plan, self._code, dtype)
         self._compared = [rule for rule in rules.inputs if self._is_compared(rule)]
         terms = [*rules.conditions, *terms_of(tuple(self._compared))]
         self._used = {name.name for name in names_in(*terms)}
@@ -107,6 +116,8 @@ class RuleSteps:
         }
 
     def _say(self, name: str) -> str:
+        if name in ("min", "max"):
+            return self._helper(f"_{name}")
         if name == "Sequence":
             return self._scope.spell(name)
         return self._scope.builtin(name, self._function.variables)
@@ -170,7 +181,7 @@ class RuleSteps:
             fails, f"{name} must have {wanted}, not ", Field(f"{name}.ndim")
         )
 
-    def checking(self) -> Iterator[CheckView | TensorView]:
+    def checking(self) -> Iterator[CheckView | TensorView | str]:
         """The conditions, and then the inputs' shapes, which may divide by what those guard."""
         lengths: dict[str, int] = {}
         for part in (
@@ -205,16 +216,21 @@ class RuleSteps:
             complaint = f"{variable} must have at least {plural(least, 'item')}, not "
             yield self._refusal(fails, complaint, Field(length))
 
-    def _condition(self, condition: Expression) -> CheckView:
-        parts: list[str | Field] = [f"{self._words(condition)} must hold"]
-        for at, name in enumerate(dict.fromkeys(n.name for n in names_in(condition))):
-            variable, binding = self._plan.names[name], self._rules.sizes.get(name)
-            parts += [", " if at else ", but ", f"{variable} = ", Field(variable)]
-            if binding:
-                parts.append(f" in {self._plan.inputs[binding.rule.arg.name]}")
-        return self._refusal(
-            f"{self._helper('_fails')}({self._code(condition)})", *parts
-        )
+    def _condition(self, condition: Expression) -> str:
+        plan, sizes = self._plan, self._rules.sizes
+        names = dict.fromkeys(name.name for name in names_in(condition))
+        tensors = {
+            plan.inputs[sizes[n].rule.arg.name]: None for n in names if n in sizes
+        }
+        demand = f"{self._function.name}(): {self._words(condition)} must hold"
+        if tensors:
+            demand += f" for {prose.joined([*tensors])}"
+        values = (f"{plan.names[name]}={plan.names[name]}" for name in names)
+        arguments = self._code(condition), self._text(demand), *values
+        return f"{self._helper('_check')}({', '.join(arguments)})"
+
+    def _text(self, text: str) -> str:
+        return f_string([text], self._width - 3 * len(INDENT) - len(","))
 
     def _tensor(self, rule: TensorRule) -> TensorView:
         plan, name = self._plan, self._plan.inputs[rule.arg.name]
@@ -228,7 +244,9 @@ class RuleSteps:
             wanted = f"of {plan.inputs[rule.like.name]}"
         else:
             wanted = self._words.shape(rule.shape)
-        demand = string(f"{self._function.name}(): {name} must have the shape {wanted}")
+        demand = self._text(
+            f"{self._function.name}(): {name} must have the shape {wanted}"
+        )
         check = ""
         if is_parameter:
             check = f"{self._helper('_check_shape')}({name}, {shape}, {demand})"

@@ -11,10 +11,10 @@ from ...languages.python.literals import string
 from ...languages.python.scope import Scope
 from ...rules.tree import Name
 from .._torch.fakes import fake_kernels, fakes_source
-from .._torch.steps import RuleSteps, helpers, output_variables, statements, templates
+from .._torch.steps import Helpers, RuleSteps, output_variables, statements, templates
 from ..emitter import Request
 
-HELPERS = ("_check_shape", "_dtype", "_fails")
+HELPERS = ("_check", "_check_shape", "_dtype", "_max", "_min")
 """`_engine.py` defines these, if any op has rules."""
 
 
@@ -62,7 +62,10 @@ def return_view(
 
 
 def helpers_source() -> str:
-    return helpers(Scope(), {name: name for name in HELPERS})
+    helpers = Helpers(Scope())
+    for name in HELPERS:
+        helpers(name)
+    return helpers.source()
 
 
 def fakes_file(request: Request) -> str | None:
@@ -72,7 +75,9 @@ def fakes_file(request: Request) -> str | None:
     scope = FileScope(
         "torch", (), [name for each in kernels for name in each.variables]
     )
-    source = fakes_source(kernels, None, scope)
+    helpers = Helpers(scope)
+    fakes = fakes_source(kernels, None, scope, helpers)
+    source = helpers.source() + fakes
     imports = scope.imports(request.line_length)
     text = templates().render(
         "_fakes_file.py.jinja", scope=scope, imports=imports, source=source

@@ -9,10 +9,10 @@ from ...api import Function
 from ...languages import prose
 from ...languages.python.file_scope import FileScope
 from ...languages.python.layout import INDENT
-from ...languages.python.literals import Field, f_string, literal
+from ...languages.python.literals import Field, f_string, literal, string
 from ...model import KINDS, NONE, Arg, Attr, DType, ListOf, ObjectOf
 from ...runtime.specs.attr_types import leaves_of, members_of
-from .._torch.steps import CheckView
+from .._torch.steps import CheckView, Helpers
 from .._torch.types import in_pytorch
 
 _INTS = {KINDS["int"], ObjectOf("torch.SymInt")}
@@ -21,12 +21,14 @@ _INTS = {KINDS["int"], ObjectOf("torch.SymInt")}
 class Checks:
     """Those of one function. They raise the same errors as the default style."""
 
-    def __init__(self, function: Function, scope: FileScope, width: int) -> None:
+    def __init__(
+        self, function: Function, scope: FileScope, width: int, helpers: Helpers
+    ) -> None:
         self._function, self._op, self._scope = function, function.op, scope
-        self._width = width
+        self._width, self._helpers = width, helpers
         self._variables = function.variables
 
-    def of_attrs(self) -> Iterator[CheckView]:
+    def of_attrs(self) -> Iterator[CheckView | str]:
         plan = self._function.plan
         for attr in self._op.settable_attrs():
             if plan.attrs[attr.name] not in plan.constants:
@@ -67,7 +69,7 @@ class Checks:
             return f"!= {code[0]}", shown[0]
         return f"not in ({', '.join(code)})", f"one of {', '.join(shown)}"
 
-    def _limits(self, attr: Attr, name: str) -> Iterator[CheckView]:
+    def _limits(self, attr: Attr, name: str) -> Iterator[CheckView | str]:
         members = {member for member in members_of(attr.type) if member is not NONE}
         lists = {member for member in members if isinstance(member, ListOf)}
         is_given = [f"{name} is not None"] if self._op.takes_none(attr) else []
@@ -96,9 +98,17 @@ class Checks:
                 yield self._check(
                     [*is_list, test], "ValueError", complaint, f"{name}!r"
                 )
-        if attr.minimum is not None and KINDS["int"] in members:
+        if attr.minimum is not None and members == _INTS:
+            # A SymInt may depend on data, so a plain `if` will not do.
+            holds = f"{name} >= {attr.minimum}"
+            holds = f"{name} is None or {holds}" if is_given else holds
+            demand = string(
+                f"{self._function.name}(): {name} must be at least {attr.minimum}"
+            )
+            yield f"{self._helpers('_check')}({holds}, {demand}, {name}={name})"
+        elif attr.minimum is not None and KINDS["int"] in members:
             is_int = is_given
-            if not members <= _INTS:
+            if members != {KINDS["int"]}:
                 is_int = [f"{self._say('isinstance')}({name}, {self._say('int')})"]
             tests = [*is_int, f"{name} < {attr.minimum}"]
             complaint = f"{name} must be at least {attr.minimum}"

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...languages.python.file_scope import FileScope
 from .._torch.fakes import fake_kernels, fakes_source
 from .._torch.file import check_options, file_view, rendered
-from .._torch.steps import helpers
+from .._torch.steps import Helpers
 from .._torch.tensors import refuse_unknown_dtypes
 from ..emitter import Request
 from .functions import Shared, function_view
@@ -26,7 +26,7 @@ def emit(request: Request) -> str:
     namespace = None
     if ops_from and functions:
         namespace = scope.imported(*ops_from, ops_from.name)
-    shared, views, aliases = Shared(scope, namespace, {}), [], []
+    shared, views, aliases = Shared(scope, namespace, Helpers(scope)), [], []
     for function in functions:
         home = api.definition_of(function)
         if home is function:
@@ -34,7 +34,8 @@ def emit(request: Request) -> str:
         else:
             aliases.append((function.name, home.name))
     # What callers come for stands first, and what serves it after.
-    appendix = helpers(scope, shared.helpers) + fakes_source(kernels, namespace, scope)
+    fakes = fakes_source(kernels, namespace, scope, shared.helpers)
+    appendix = shared.helpers.source() + fakes
     public = [function.name for function in functions if not function.hidden]
     module = file_view(request, scope, api.descriptions[""], public, api.extras[""])
     is_untyped = module.has_untyped_calls or bool(appendix)

@@ -13,12 +13,12 @@ from ...api.descriptions import deprecation
 from ...api.functions import implementer, is_forwarder
 from ...languages.python.file_scope import FileScope
 from ...languages.python.layout import INDENT
-from ...languages.python.literals import string
+from ...languages.python.literals import f_string, string
 from ...languages.python.names import is_python_name
 from ...model import Attr
 from ...rules.tree import Name
 from .._torch.file import attribute, namespace_of
-from .._torch.steps import RuleSteps, output_variables, statements
+from .._torch.steps import Helpers, RuleSteps, output_variables, statements
 from ..built_in import TEMPLATES
 from ..emitter import Request
 from ..templates import Templates
@@ -77,13 +77,7 @@ class Shared(NamedTuple):
     scope: FileScope
     namespace: str | None
     """The name that `--ops-from` imports."""
-    helpers: dict[str, str]
-    """What the file calls each helper that it needs so far, by its usual name."""
-
-    def helper(self, name: str) -> str:
-        if name not in self.helpers:
-            self.helpers[name] = self.scope.claim(name)
-        return self.helpers[name]
+    helpers: Helpers
 
 
 def function_view(function: Function, shared: Shared, request: Request) -> FunctionView:
@@ -119,7 +113,9 @@ def function_view(function: Function, shared: Shared, request: Request) -> Funct
         signature=signature,
         docstring=docstring_of(function, api, request.line_length),
         deprecation=(
-            _deprecation(function, warning, scope, variables) if warning else None
+            _deprecation(function, warning, scope, request.line_length)
+            if warning
+            else None
         ),
         steps=steps,
         call=call,
@@ -129,19 +125,21 @@ def function_view(function: Function, shared: Shared, request: Request) -> Funct
 
 
 def _deprecation(
-    function: Function, warning: str, scope: FileScope, variables: set[str]
+    function: Function, warning: str, scope: FileScope, width: int
 ) -> DeprecationView:
     return DeprecationView(
-        string(f"{function.name}() is deprecated. {warning}"),
+        f_string(
+            [f"{function.name}() is deprecated. {warning}"], width - 4 * len(INDENT)
+        ),
         scope.spell("deprecated"),
         f"{scope.spell('torch')}.compiler.is_compiling",
         f"{scope.spell('warnings')}.warn",
-        scope.builtin("DeprecationWarning", variables),
+        scope.builtin("DeprecationWarning", function.variables),
     )
 
 
 def _steps(function: Function, shared: Shared, width: int) -> tuple[str, _Value]:
-    checks, plan = Checks(function, shared.scope, width), function.plan
+    checks, plan = Checks(function, shared.scope, width, shared.helpers), function.plan
     if plan.rules is None:
         return statements(*checks.of_attrs(), *checks.of_inputs()), str
 
@@ -150,7 +148,7 @@ def _steps(function: Function, shared: Shared, width: int) -> tuple[str, _Value]
             return plan.names[held.name]
         return f"{shared.scope.spell('torch')}.{held}"
 
-    rules = RuleSteps(function, shared.scope, width, shared.helper, dtype)
+    rules = RuleSteps(function, shared.scope, width, shared.helpers, dtype)
     # A limit may apply to a size that was just read, and a dtype to a new tensor.
     steps = *rules.reading(), *checks.of_attrs(), *rules.checking(), *checks.of_inputs()
     return statements(*steps), rules.argument

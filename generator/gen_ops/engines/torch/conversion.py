@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-import re
 from typing import Any
 
 from ...model.names import claim
+from ...model.sections import split_docstring
 from ..importing import Unsupported
 from .schema import Argument, Default, Entry, Type
 from .schema.names import DEVICE, ENUMS, TAKES_NUMBERS
@@ -54,7 +54,6 @@ _PYTHON_TYPES: dict[str, type] = {
     "SymIntType": int,
 }
 """What a default must equal a value of."""
-_SUMMARY_END = re.compile(r"\n\s*\n|^(?=[A-Z][\w ]*:\n[ \t])", re.MULTILINE)
 
 
 def convert(entry: Entry) -> Fields:
@@ -105,10 +104,10 @@ def convert(entry: Entry) -> Fields:
 
 def _docs(entry: Entry) -> Fields:
     """The first paragraph is the summary, unless a section such as `Args:` starts sooner."""
-    summary, *rest = _SUMMARY_END.split(entry.docstring, maxsplit=1)
+    summary, description = split_docstring(entry.docstring)
     return {
-        "summary": " ".join(summary.split()),
-        "description": "".join(rest).strip("\n") or entry.comment,
+        "summary": summary,
+        "description": description or entry.comment,
     }
 
 

@@ -96,12 +96,10 @@ class CodePrinter(Printer):
         types: Mapping[str, str],
         int_or_list: Container[str],
         spell: Callable[[str], str],
-        binary_extremes: bool = False,
     ) -> None:
-        """`spell` gives builtins and `Sequence`. Its `min` and `max` may take just two."""
+        """`spell` gives builtins and `Sequence`. Its `min` and `max` take just two."""
         super().__init__(names)
         self._types, self._int_or_list, self._spell = types, int_or_list, spell
-        self._binary_extremes = binary_extremes
 
     def _has(self, node: Expression, *types: str) -> bool:
         return any(self._types[name.name] in types for name in names_in(node))
@@ -118,7 +116,7 @@ class CodePrinter(Printer):
         first, second, *rest = node.operands
         if node.operator == "ceil_div":
             return self._print(self._ceiling(first, second))
-        if rest and self._binary_extremes:
+        if rest:
             pair = Arithmetic(node.operator, (first, second))
             return self._print(Arithmetic(node.operator, (pair, *rest)))
         arguments = ", ".join(map(self, node.operands))
