@@ -71,6 +71,7 @@ AFTER = '''\
 import torch
 
 # ruff: noqa: F841
+# ruff: noqa: PLC0414
 from ._generated import (  # isort: skip
     layer_norm as layer_norm,
     scale as scale,
@@ -150,7 +151,7 @@ def test_callers_and_the_real_ops_see_no_difference(cli):
     assert cli(*ADOPT, "--write").status == 0
     assert python("-c", SPY) == wanted and "torch.float16" in wanted
     python("-m", "black", "--check", "pkg")
-    python("-m", "ruff", "check", "--isolated", "--select", "I,F,E4", "pkg")
+    python("-m", "ruff", "check", "--isolated", "--select", "I,F,E4,PLC", "pkg")
 
 
 @pytest.mark.parametrize(
@@ -176,6 +177,11 @@ def test_callers_and_the_real_ops_see_no_difference(cli):
         ("@cache\ndef f(x): return ops.scale(x)", "decorator"),
         ("if new:\n def f(x): return ops.scale(x)", "top level"),
         ("def f(x): return ops.scale(x)\nf = wrap(f)", "another value"),
+        (
+            "def f(x):\n # fmt: off\n return ops.scale(x)",
+            "applies to the code after it",
+        ),
+        ("def f(x):\n a, b, c = ops.pool(x)\n return a, b, c", "does more"),
         ("def f(x=None): return ops.scale(x)", "does not take None"),
         ("def f(x, g='a'): return ops.scale(x, g)", "expected a float"),
         ("def f(x, g):\n ops.scale(x, g)\n return g", "no input or output"),
@@ -212,6 +218,24 @@ def test_what_stays_costs_no_other(cli, code, reason):
             "def _f(x: Sequence[int], dims: torch.Tensor)",
         ),
         ("def f(limit, x=(1,)): return ops.pool(limit, x)", ".default(limit, x, None)"),
+        ("def f(x):\n a, b = ops.pool(x)\n return a, b", "return torch.ops.lab.pool"),
+        ("def f(x, g=-torch.inf): return ops.scale(x, g)", "g: float = -inf"),
+        (
+            "def f(x, g=True): return ops.scale(x, g)\ndef h(x): return ops.scale(x)",
+            "def h(",
+        ),
+        (
+            "def f(y, x):\n 'Adds.'\n # `x` is added to `y`.\n return ops.add.default(y, x)",
+            "`x` is added to `y`.",
+        ),
+        (
+            'def f(x):\n """A.\n\n Args:\n  x (B, T): The rows.\n """\n return ops.scale(x)',
+            "x: (B, T) The rows.",
+        ),
+        (
+            "def f(x):\n return ops.scale(\n  x,  # noqa: E1 # fmt: NHWC\n  0.5,  # gain\n )\n\n # Last.",
+            "`0.5`: gain.\n\n    Last.\n\n    Args:\n        x: fmt: NHWC\n",
+        ),
         ("def f(x, gain=1): return ops.scale(x, gain)", "gain: float = 1.0"),
         (
             "def f(a, b):\n ops.norm(a, b, None, 1)\n return b, a",
@@ -245,7 +269,7 @@ def test_it_keeps_encoding_line_endings_and_mode(cli, head, encoding, ending):
     FILE.write_bytes(saved(f"\n\n# Café.\n{SCALE}\n\né = '\f'"))
     FILE.chmod(0o750)
     assert cli(*ADOPT, "--write").status == 0
-    new = "\nfrom ._generated import scale as scale  # isort: skip\n\n\né = '\f'"
+    new = "\n# ruff: noqa: PLC0414\nfrom ._generated import scale as scale  # isort: skip\n\né = '\f'"
     assert FILE.read_bytes() == saved(new) and FILE.stat().st_mode & 0o777 == 0o750
     assert "Café." in Path(ADOPT[-1]).read_text("utf-8")
 
@@ -255,7 +279,7 @@ def test_overrides_that_exist_are_kept_and_obeyed(cli):
     own = "overrides: [{name: scale, summary: Mine.}, {name: pool, endpoints: [other]}]"
     write(Path("opdefs/adopted.yaml"), own)
     assert (
-        "pool stays, since the generated function would have another name"
+        "pool stays, since the generated function would be missing"
         in cli(*ADOPT, "--write").out
     )
     assert Path("opdefs/adopted.yaml").read_text() == own
@@ -275,6 +299,8 @@ def test_overrides_that_exist_are_kept_and_obeyed(cli):
         ("pkg/__init__.py", "pkg/made.py", "", ".made"),
         ("ops.py", "made.py", "", "made"),
         ("ops.py", "pkg/made.py", "", "pkg.made"),
+        ("pkg/bare/ops.py", "pkg/bare/made.py", "", ".made"),
+        ("space/ops.py", "space/made.py", "from space import other", "space.made"),
         ("loose/ops.py", "loose/made.py", "from . import other", ".made"),
     ],
 )
@@ -317,7 +343,19 @@ def test_nothing_is_written_unless_all_can_be(cli, monkeypatch):
     ("prepare", "words"),
     [
         (lambda cli: write(Path(ADOPT[-1]), "mine = 1"), "will not replace it"),
-        (lambda cli: cli(*GENERATE), "would lose add, add_int"),
+        (
+            lambda cli: write(
+                Path("pyproject.toml"),
+                '[tool.gen-ops]\npaths = ["opdefs"]\noutput = "all"',
+            ),
+            "all would lose the ops that are not adopted",
+        ),
+        (
+            lambda cli: write(
+                Path("opdefs/a.yaml"), "{skip_others: true, overrides: [{name: pool}]}"
+            ),
+            "already choose the functions of an output",
+        ),
         (
             lambda cli: write(FILE, "def f(:"),
             "pkg/ops.py:1:7: error: Python cannot parse",

@@ -36,6 +36,7 @@ def check(cli, code, *flags):
         ("scale(a, *b, c, d)", "at most 2"),
         ("scale(*a, fats=1, **b)", "no argument 'fats'"),
         ("scale(a, **{'x': a})", "both by position"),
+        ("scale(*[a, 1, True])", "at most 2"),
         ("add.out(*a)", "lacks out"),
         ("add(a)", "no overload fits: lab::add needs 2"),
     ],
@@ -159,7 +160,9 @@ def test_folders_settings_and_skipped_ops(cli):
     assert cli("check-calls", "src")[:2] == (1, "2 calls in 1 file: 1 error\n")
 
 
-@pytest.mark.parametrize("data", [b"def f(:\n", b"\xff\xfe", b"x = 1\0", b"(" * 999])
+@pytest.mark.parametrize(
+    "data", [b"def f(:\n", b"\xff\xfe", b"x = 1\0", b"(" * 999, b"# coding: hex"]
+)
 def test_a_file_that_does_not_parse_costs_no_other(cli, data):
     Path("bad.py").write_bytes(data)
     write(Path("user.py"), "torch.ops.lab.norm()")

@@ -4,22 +4,23 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..definitions.dump import dump_override
 from ..definitions.reading import Libraries
 from ..diagnostics import GenOpsError, Place, Source
-from ..model import NO_DEFAULT, escape_invisible
+from ..model import NO_DEFAULT, Op, escape_invisible
 from .forwarders import Forwarder, Stays, read_forwarder
 from .names import Scope, scoped_calls
 from .op_calls import Catalogue
-from .overrides import HEAD, is_same, override_for
+from .overrides import HEAD, TYPE_WORDS, is_same, override_for, selector
 from .python_files import PythonFile
 from .remarks import Remarks, remarks_on, text_of
 
 _Def = ast.FunctionDef | ast.AsyncFunctionDef
-_SECTION_TITLES = {"args", "arguments", "parameters", "return", "returns", "none"}
+_SECTION_TITLES = {"args", "arguments", "parameters", "return", "returns"}
 
 
 class Stayer(NamedTuple):
@@ -34,6 +35,8 @@ class Candidate:
     forwarder: Forwarder
     remarks: Remarks
     override: str
+    constraint: str
+    """Names what already shapes the op's function, for the end of a message."""
 
 
 class Adoption(NamedTuple):
@@ -50,27 +53,35 @@ def adopt(
     catalogue: Catalogue,
     overrides_name: str,
     generate: Callable[[Source], str],
+    dependency: int | None,
+    present: Mapping[str, str],
 ) -> Adoption:
-    """`generate` gives the code that the definitions make with one more file of overrides."""
+    """`generate` gives the code that the definitions make with one more file of overrides.
+
+    `dependency` is the line from which the file may import that code. `present` names
+    the function that the output has already for an op, which must not change.
+    """
     staying: list[Stayer] = []
 
     def leave(node: _Def, reason: object) -> None:
         staying.append(Stayer(node.name, file.place(node), str(reason)))
 
-    by_op: dict[str, Candidate] = {}
+    queues: dict[str, list[Candidate]] = {}
+    """By op, the functions that may still become its one function."""
     for node, found in _functions(file, catalogue):
         try:
             if isinstance(found, Stays):
                 raise found
             assert isinstance(node, ast.FunctionDef)
-            if rival := by_op.get(found.op.key):
-                raise Stays(f"{rival.node.name} is the function of the same op")
-            by_op[found.op.key] = _candidate(node, found, file, libraries)
+            if dependency is None or node.lineno < dependency:
+                raise Stays("the file may run up to it without importing the ops")
+            candidate = _candidate(node, found, file, libraries, present)
+            queues.setdefault(found.op.key, []).append(candidate)
         except Stays as reason:
             leave(node, reason)
 
-    candidates, text, code = list(by_op.values()), "", ""
-    while candidates:
+    text = code = ""
+    while candidates := [queue[0] for queue in queues.values() if queue]:
         text = HEAD + "\n".join(candidate.override for candidate in candidates)
         source = Source(overrides_name, text.encode())
         try:
@@ -81,12 +92,29 @@ def adopt(
             faults = _differences(code, candidates, catalogue)
         if not faults:
             break
-        for candidate in candidates:
-            if candidate.node.name in faults:
-                leave(candidate.node, faults[candidate.node.name])
-        candidates = [each for each in candidates if each.node.name not in faults]
+        for queue in queues.values():
+            if queue and queue[0].node.name in faults:
+                failed = queue.pop(0)
+                leave(failed.node, faults[failed.node.name] + failed.constraint)
+    for first, *others in filter(None, queues.values()):
+        for other in others:
+            leave(other.node, f"{first.node.name} is the function of the same op")
     staying.sort(key=lambda stayer: stayer.place.line)
     return Adoption(candidates, staying, text, code)
+
+
+def function_names(file: PythonFile, catalogue: Catalogue) -> dict[str, str]:
+    """By the key of each op that a generated file calls, the name of its function."""
+    names: dict[str, str] = {}
+    for call, scope in scoped_calls(file.tree)[1]:
+        callee = catalogue.callee(call, scope)
+        if callee and isinstance(scope.node, ast.FunctionDef):
+            key = str(callee).removesuffix(".default")
+            names.setdefault(
+                next((op.key for op in catalogue.overloads(callee)), key),
+                scope.node.name,
+            )
+    return names
 
 
 def _functions(
@@ -113,26 +141,43 @@ def _functions(
             yield node, read_forwarder(node, call, scope, catalogue)
         except Stays as reason:
             yield node, reason
+        except RecursionError:
+            yield node, Stays("its call is nested too deeply to read")
 
 
 def _candidate(
-    node: ast.FunctionDef, forwarder: Forwarder, file: PythonFile, libraries: Libraries
+    node: ast.FunctionDef,
+    forwarder: Forwarder,
+    file: PythonFile,
+    libraries: Libraries,
+    present: Mapping[str, str],
 ) -> Candidate:
     op, remarks = forwarder.op, remarks_on(node, file)
     namesakes = [other for other in libraries.merged.ops if other.name == op.name]
     merged = next(other for other in namesakes if other.key == op.key)
     has_namesake = any(other.domain != op.domain for other in namesakes)
     docstring = ast.get_docstring(node) or ""
-    override = override_for(forwarder, docstring, remarks, merged, has_namesake)
-    heading = (
-        escape_invisible(text_of(file.comments[line])) for line in remarks.heading
+    heading = (escape_invisible(text_of(file.comments[n])) for n in remarks.heading)
+    override = "".join(f"  # {text}\n" for text in heading if text)
+    if op.key in present:
+        override += dump_override(selector(op, has_namesake))
+        constraint = f"; the output already has {present[op.key]} for this op"
+    else:
+        override += override_for(forwarder, docstring, remarks, merged, has_namesake)
+        place = _overridden_at(op, merged)
+        constraint = f"; see the override at {place}" if place else ""
+    return Candidate(node, forwarder, remarks, override, constraint)
+
+
+def _overridden_at(defined: Op, merged: Op) -> Place | None:
+    pairs = zip(*((op, *op.inputs, *op.attrs) for op in (defined, merged)))
+    places = (
+        place
+        for old, new in pairs
+        for key, place in new.places.items()
+        if place is not old.places.get(key)
     )
-    return Candidate(
-        node,
-        forwarder,
-        remarks,
-        "".join(f"  # {text}\n" for text in heading if text) + override,
-    )
+    return next(places, None)
 
 
 def _faults_in_overrides(
@@ -163,7 +208,7 @@ def _differences(
     faults = {}
     for candidate in candidates:
         name = candidate.node.name
-        fault = "have another name"
+        fault = "be missing, or have another name"
         if name in functions:
             fault = _difference(candidate, *functions[name])
         if fault:
@@ -199,20 +244,9 @@ def _difference(candidate: Candidate, node: _Def, new: Forwarder | Stays) -> str
         *remarks.by_parameter.values(),
     )
     kept = _words(ast.get_docstring(node), ast.unparse(node.args), *old.arguments)
-    return (
-        "lose some of its docs"
-        if _words(*texts) - kept - _SECTION_TITLES - _types(candidate.node)
-        else ""
-    )
+    lost = _words(*texts) - kept - _SECTION_TITLES - TYPE_WORDS
+    return f"lose the word {min(lost)!r} of its docs" if lost else ""
 
 
 def _words(*texts: str | None) -> set[str]:
     return {word for text in texts for word in re.findall(r"\w+", (text or "").lower())}
-
-
-def _types(node: ast.FunctionDef) -> set[str]:
-    """The words of `x (Tensor):` and `Tensor:` in a docstring, which annotations now say."""
-    docstring = ast.get_docstring(node) or ""
-    return _words(
-        *re.findall(r"(?m)^[-*+ ]*[`*]*\w+[`*]*(?: *\([^()]*\))? *:", docstring)
-    )

@@ -11,6 +11,8 @@ from .names import scoped_calls
 from .op_calls import Catalogue, Refusal, bindings
 from .python_files import PythonFile
 
+NO_CALLS = "if the code imports its namespace, say from where with --ops-from"
+
 
 def check_calls(
     file: PythonFile, catalogues: Sequence[Catalogue], problems: Problems

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-import ast
 import io
 import itertools
-import os
 import tokenize
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Sequence
 
-from ..diagnostics import display, failure, real
-from ..languages.python.names import is_python_name
 from .python_files import PythonFile
 from .remarks import Remarks
 
+_DEFINITIONS = ("def ", "async ", "class ", "@")
+
 
 def without_functions(
-    file: PythonFile, functions: Mapping[str, Remarks], module: str, width: int
+    file: PythonFile,
+    functions: Sequence[Remarks],
+    statement: list[str],
+    after: int | None,
 ) -> bytes:
+    """The import `statement` follows the line `after`, or else replaces the first function."""
     lines = file.data.splitlines(keepends=True)
     ending = lines[0][len(lines[0].rstrip(b"\r\n")) :] or b"\n"
     encoding = tokenize.detect_encoding(io.BytesIO(file.data).readline)[0]
@@ -28,21 +29,29 @@ def without_functions(
             text.encode(encoding.removesuffix("-sig")) + ending for text in texts
         )
 
-    gone = _removed_lines(file, list(functions.values()), len(lines))
-    directives = (text for remarks in functions.values() for text in remarks.directives)
-    statement = [*dict.fromkeys(directives), *_import(module, sorted(functions), width)]
-    if last_import := _end_of_imports(file):
-        added = {last_import: encoded("", *statement)}
-    else:
-        first = min(min([r.first, *r.heading]) for r in functions.values())
-        added = {first - 1: encoded(*statement, "", "")}
+    gone = _removed_lines(file, functions, len(lines))
+    directives = (text for remarks in functions for text in remarks.directives)
+    statement = [*dict.fromkeys([*directives, *statement])]
+    at = after or min(min([each.first, *each.heading]) for each in functions) - 1
+    rest = [n for n in range(at + 1, len(lines) + 1) if n not in gone]
+    blank = [*itertools.takewhile(lambda n: not file.lines[n - 1].strip(), rest)]
+    # Black wants two blank lines before a definition, and one before anything else.
+    following = (
+        file.lines[n - 1] for n in rest[len(blank) :] if not file.is_comment(n)
+    )
+    wanted = 2 if next(following, "").startswith(_DEFINITIONS) else min(len(rest), 1)
+    gone.update(blank[wanted:])
+    gaps = [""] * (wanted - len(blank))
+    added = {at: encoded(*([""] if after else []), *statement, *gaps)}
     kept = (
         b"" if number in gone else line for number, line in enumerate([b"", *lines])
     )
     return b"".join(line + added.get(number, b"") for number, line in enumerate(kept))
 
 
-def _removed_lines(file: PythonFile, functions: list[Remarks], count: int) -> set[int]:
+def _removed_lines(
+    file: PythonFile, functions: Sequence[Remarks], count: int
+) -> set[int]:
     """Each function with the blank lines after it, and each heading that then heads nothing."""
 
     def is_blank(line: int) -> bool:
@@ -63,74 +72,3 @@ def _removed_lines(file: PythonFile, functions: list[Remarks], count: int) -> se
         gone.add(line)
         line -= 1
     return gone
-
-
-def _end_of_imports(file: PythonFile) -> int | None:
-    """The last line of the imports that the file starts with."""
-    body = (
-        file.tree.body[1:]
-        if ast.get_docstring(file.tree) is not None
-        else file.tree.body
-    )
-    imports = [
-        *itertools.takewhile(
-            lambda s: isinstance(s, (ast.Import, ast.ImportFrom)), body
-        )
-    ]
-    return imports[-1].end_lineno if imports else None
-
-
-def _import(module: str, names: list[str], width: int) -> list[str]:
-    """`as` tells type checkers and linters that the file offers these names on purpose."""
-    items = [f"{name} as {name}" for name in names]
-    line = f"from {module} import {', '.join(items)}  # isort: skip"
-    if len(line) <= width:
-        return [line]
-    # Sorters would make a statement of each name.
-    return [
-        f"from {module} import (  # isort: skip",
-        *(f"    {item}," for item in items),
-        ")",
-    ]
-
-
-def module_name(output: Path, path: Path, file: PythonFile) -> str:
-    """How the file at `path` imports `output`, in the manner of its other imports."""
-    output, folder = real(output.parent) / output.stem, real(path).parent
-    if output.name == "__init__":
-        output = output.parent
-    imports = [
-        n for n in ast.walk(file.tree) if isinstance(n, (ast.Import, ast.ImportFrom))
-    ]
-    is_relative = any(
-        isinstance(node, ast.ImportFrom) and node.level for node in imports
-    )
-    root = _root(folder.parent if is_relative else folder)
-    if not output.is_relative_to(root):
-        root = _root(output.parent)
-    words = output.relative_to(root).parts
-    if not all(map(is_python_name, words[-1:] if is_relative else words)):
-        raise failure(
-            f"{display(path)} could not import {'.'.join(words)}; choose another output"
-        )
-    absolute = {
-        name.partition(".")[0]
-        for node in imports
-        for name in (
-            [alias.name for alias in node.names]
-            if isinstance(node, ast.Import)
-            else [node.module or ""] if not node.level else []
-        )
-    }
-    is_same_package = folder.is_relative_to(root / words[0])
-    if not is_same_package or (words[0] in absolute and not is_relative):
-        return ".".join(words)
-    steps = Path(os.path.relpath(output, folder)).parts
-    return "." * (steps.count("..") + 1) + ".".join(s for s in steps if s != "..")
-
-
-def _root(folder: Path) -> Path:
-    """The folder that must be on Python's path for modules in this one to be found."""
-    return next(
-        f for f in (folder, *folder.parents) if not (f / "__init__.py").exists()
-    )

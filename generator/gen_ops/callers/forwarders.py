@@ -69,6 +69,13 @@ def read_forwarder(
         raise Stays("it has a decorator")
     returned = _returned(function, call)
     op, bound = _overload(call, scope, catalogue)
+    unpacked = [
+        n
+        for n in ast.walk(function)
+        if isinstance(n, ast.Tuple) and isinstance(n.ctx, ast.Store)
+    ]
+    if unpacked and len(unpacked[0].elts) != len(op.outputs):
+        raise Stays("it does more than call the op")
     parameters = _parameters(function.args, scope)
     names = [parameter.name for parameter in parameters]
     arguments = {}
@@ -100,10 +107,11 @@ def _returned(function: ast.FunctionDef, call: ast.Call) -> tuple[str, ...] | No
         case [ast.Return(value=value)] if value is call:
             return None
         case [
-            ast.Assign(targets=[ast.Name(id=name)], value=value),
-            ast.Return(value=ast.Name(id=result)),
+            ast.Assign(targets=[target], value=value)
+            | ast.AnnAssign(target=target, value=value),
+            ast.Return(value=ast.expr() as result),
         ] if (
-            value is call and name == result
+            value is call and _names(target) and _names(target) == _names(result)
         ):
             return None
         case [ast.Expr(value=value), *rest] if value is call:
@@ -115,6 +123,15 @@ def _returned(function: ast.FunctionDef, call: ast.Call) -> tuple[str, ...] | No
                 case [ast.Return(value=ast.Tuple(elts=[_, _, *_] as items))]:
                     return tuple(map(ast.unparse, items))
     raise Stays("it does more than call the op")
+
+
+def _names(node: ast.expr) -> tuple[str, ...] | str | None:
+    """A name, or a tuple of two or more different ones."""
+    if isinstance(node, ast.Name):
+        return node.id
+    items = node.elts if isinstance(node, ast.Tuple) else []
+    names = tuple(item.id for item in items if isinstance(item, ast.Name))
+    return names if len(set(names)) == len(items) > 1 else None
 
 
 def _overload(
@@ -161,11 +178,20 @@ def _parameters(args: ast.arguments, scope: Scope) -> tuple[Parameter, ...]:
 
 
 def _constant(node: ast.expr, scope: Scope, lead: str) -> Any:
-    match scope.resolve(node) if isinstance(node, (ast.Name, ast.Attribute)) else None:
+    match node:
+        case ast.UnaryOp(op=ast.USub(), operand=operand):
+            number = _constant(operand, scope, lead)
+            if isinstance(number, float):
+                return -number
+        case ast.Call(
+            func=ast.Name(id="float"), args=[ast.Constant(value="inf" | "-inf" as text)]
+        ):
+            return float(text)
+    match scope.resolve(node):
+        case ("math" | "torch", "inf"):
+            return math.inf
         case ("torch", name):
             return ModuleConstant("torch", _ALIASES.get(name, name))
-        case ("math", "inf"):
-            return math.inf
     try:
         value = ast.literal_eval(node)
     except (ValueError, TypeError, RecursionError):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -30,7 +31,7 @@ class Scope:
     parent: Scope | None = None
     bindings: dict[str, list[_Value]] = field(default_factory=dict)
     outer_names: dict[str, Scope] = field(default_factory=dict)
-    """Where each name that is declared `global` or `nonlocal` lives."""
+    """Where each name that is declared `global` lives."""
     _meanings: dict[str, DottedName | None] = field(default_factory=dict)
 
     def values_of(self, name: str) -> list[_Value]:
@@ -65,7 +66,8 @@ class Scope:
             return ("torch",) if name == "torch" else None  # as after `import *`
         if name not in scope._meanings:
             scope._meanings[name] = None  # which ends a circle of aliases
-            scope._meanings[name] = scope._meaning_of(name)
+            with contextlib.suppress(RecursionError):  # as from hundreds of aliases
+                scope._meanings[name] = scope._meaning_of(name)
         return scope._meanings[name]
 
     def _meaning_of(self, name: str) -> DottedName | None:
@@ -118,9 +120,15 @@ def _bind(node: ast.AST, scope: Scope, module: Scope, aliases: set[int]) -> None
             _bind_aliases(targets, value, scope, aliases)
         case ast.AnnAssign(target=target, value=value):
             _bind_aliases([target], value, scope, aliases)
-        case ast.Global(names=declared) | ast.Nonlocal(names=declared):
-            home = module if isinstance(node, ast.Global) else scope.parent or module
-            scope.outer_names.update(dict.fromkeys(declared, home))
+        case ast.Global(names=declared):
+            scope.outer_names.update(dict.fromkeys(declared, module))
+        case ast.Nonlocal(names=declared):
+            # Its home may be any function around this one, so none of them is certain.
+            outer: Scope | None = scope
+            while outer and outer is not module:
+                for name in declared:
+                    outer.bind(name, None)
+                outer = outer.parent
         case ast.Name(id=name, ctx=ast.Store()) if id(node) not in aliases:
             scope.bind(name, None)
         case ast.arg(arg=name):

@@ -34,9 +34,9 @@ class Catalogue:
             self._ops.setdefault(namespace_of(op), {}).setdefault(op.name, []).append(
                 op
             )
-        self._ops_from: OpsFrom | None = None
+        self.ops_from: OpsFrom | None = None
         if ops_from is not None:
-            self._ops_from = parse_ops_from(ops_from)
+            self.ops_from = parse_ops_from(ops_from)
             if len(self._ops) != 1:
                 found = listing(sorted(self._ops)) or "none"
                 raise failure(
@@ -48,16 +48,16 @@ class Catalogue:
         match self._within_torch_ops(scope.resolve(call.func) or ()):
             case (namespace, name):
                 return Callee(namespace, name, None)
-            case (namespace, name, overload) if overload != "overloads":
+            case (namespace, name, overload) if overload not in ("overloads", "op"):
                 return Callee(namespace, name, overload)
         return None
 
     def _within_torch_ops(self, words: DottedName) -> DottedName:
         if words[:2] == ("torch", "ops"):
             return words[2:]
-        if self._ops_from:
+        if self.ops_from:
             # Each file spells the module in its own way, so only its last word counts.
-            module, name = self._ops_from
+            module, name = self.ops_from
             ending = module.rpartition(".")[2] or ".", name
             for at in range(len(words)):
                 if words[at : at + 2] == ending:
@@ -110,12 +110,13 @@ def bind(call: ast.Call, op: Op) -> dict[str, ast.expr]:
     """The value of each argument whose place is certain, by its name."""
     arguments = schema_arguments(op)
     positional = [a.member.name for a in arguments if not a.is_keyword_only]
-    plain = [value for value in call.args if not isinstance(value, ast.Starred)]
-    has_star = len(plain) < len(call.args)
+    given = list(_positionals(call.args))
+    plain = [value for value in given if not isinstance(value, ast.Starred)]
+    has_star = len(plain) < len(given)
     if len(plain) > len(positional):
         limit = plural(len(positional), "positional argument")
         raise Refusal(f"takes at most {limit}, but this call gives {len(plain)}")
-    leading = itertools.takewhile(lambda value: value in plain, call.args)
+    leading = itertools.takewhile(lambda value: value in plain, given)
     bound = dict(zip(positional, leading))
     names = [argument.member.name for argument in arguments]
     keywords = list(_keywords(call))
@@ -139,6 +140,16 @@ def bind(call: ast.Call, op: Op) -> dict[str, ast.expr]:
         count = "" if has_star else f" gives {len(bound)} and"
         raise Refusal(f"needs {needed}, but this call{count} lacks {listing(missing)}")
     return bound
+
+
+def _positionals(values: Sequence[ast.expr]) -> Iterator[ast.expr]:
+    for value in values:
+        if isinstance(value, ast.Starred) and isinstance(
+            value.value, (ast.List, ast.Tuple)
+        ):
+            yield from _positionals(value.value.elts)
+        else:
+            yield value
 
 
 def _keywords(call: ast.Call) -> Iterator[tuple[str | None, ast.expr]]:

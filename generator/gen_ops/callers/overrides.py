@@ -17,6 +17,11 @@ from .remarks import Remarks
 
 Fields = dict[str, Any]
 
+_TYPES = "torch tensor dtype int float bool str list tuple sequence optional none or"
+TYPE_WORDS = frozenset(_TYPES.split())
+"""What a docstring need not keep, since annotations say it."""
+_ARGUMENT_NOTE = re.compile(r"(?m)^([-*+ ]+[`*]*\w+[`*]*) *(\([^()]*\)) *:")
+
 HEAD = """\
 # Written by `gen-ops adopt`, and yours to edit. Only the ops named here get a function.
 skip_others: true
@@ -41,7 +46,7 @@ def override_for(
     fields = _unless_set(
         {
             **_endpoint(forwarder),
-            **_docs(docstring, remarks, engine_names, op),
+            **_docs(docstring, remarks, forwarder),
             **_signature(forwarder, engine_names),
             **_returns(forwarder, engine_names),
         },
@@ -63,12 +68,14 @@ def override_for(
             )
         ]
         fields.update({key: changes} if changes else {})
-    picks = {
-        "name": op.name,
-        "domain": has_namesake and op.domain,
-        "overload": op.overload,
-    }
-    return dump_override({**{k: v for k, v in picks.items() if v}, **fields})
+    return dump_override({**selector(op, has_namesake), **fields})
+
+
+def selector(op: Op, has_namesake: bool) -> Fields:
+    """The keys by which an override picks its op."""
+    domain = op.domain if has_namesake else ""
+    picks = {"name": op.name, "domain": domain, "overload": op.overload}
+    return {key: text for key, text in picks.items() if text}
 
 
 def _unless_set(fields: Fields, defined: Op | Member, merged: Op | Member) -> Fields:
@@ -88,25 +95,33 @@ def _endpoint(forwarder: Forwarder) -> Fields:
     return {"endpoints": [name if is_plain else {"name": name, "exact": True}]}
 
 
-def _docs(
-    docstring: str, remarks: Remarks, engine_names: dict[str, str], op: Op
-) -> Fields:
+def _docs(docstring: str, remarks: Remarks, forwarder: Forwarder) -> Fields:
     """The function's own words take the place of any that the import found."""
-    # Generating replaces an engine's name in backticks, so one that it would catch is undone.
-    undone = {
-        own: name for own, name in engine_names.items() if own in engine_names.values()
-    }
-    comments = [_as_sentence(paragraph) for paragraph in remarks.paragraphs]
+    comments = _escaped("\n\n".join(map(_as_sentence, remarks.paragraphs)), forwarder)
     if not docstring:
-        return (
-            {"description_suffix": rename_in_text("\n\n".join(comments), undone)}
-            if comments
-            else {}
-        )
-    summary, description = split_docstring(rename_in_text(docstring, undone))
-    description = "\n\n".join(filter(None, [description, *comments]))
+        return {"description_suffix": comments} if comments else {}
+    docstring = _ARGUMENT_NOTE.sub(_without_type, _escaped(docstring, forwarder))
+    summary, description = split_docstring(docstring)
+    description = "\n\n".join(filter(None, [description, comments]))
     texts = {"summary": summary, "description": description}
-    return {key: text for key, text in texts.items() if text or getattr(op, key)}
+    return {
+        key: text for key, text in texts.items() if text or getattr(forwarder.op, key)
+    }
+
+
+def _escaped(text: str, forwarder: Forwarder) -> str:
+    """Generating renames an engine's name in backticks, which a parameter may also have."""
+    given = forwarder.arguments
+    names = {v.name: name for name, v in given.items() if isinstance(v, Variable)}
+    return rename_in_text(
+        text, {own: name for own, name in names.items() if own in given}
+    )
+
+
+def _without_type(note: re.Match[str]) -> str:
+    """Generating drops the brackets of `x (Tensor):`, so any other note moves behind them."""
+    is_type = TYPE_WORDS.issuperset(re.findall(r"\w+", note[2].lower()))
+    return note[0] if is_type else f"{note[1]}: {note[2]}"
 
 
 def _as_sentence(text: str) -> str:
@@ -145,7 +160,7 @@ def _member(member: Member, forwarder: Forwarder, remarks: Remarks) -> Fields:
     ):
         fields["no_default"] = True
     if comment := remarks.by_parameter.get(value.name):
-        fields["description"] = comment
+        fields["description"] = _escaped(comment, forwarder)
     return fields
 
 

@@ -22,7 +22,13 @@ class PythonFile:
             self.text = decode_source(raw.data)
             with warnings.catch_warnings(action="ignore"):
                 self.tree = ast.parse(self.text)
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        except (
+            SyntaxError,
+            ValueError,
+            LookupError,
+            RecursionError,
+            MemoryError,
+        ) as error:
             line = getattr(error, "lineno", None) or 0
             place = Place(raw, line, getattr(error, "offset", None) or 1)
             reason = getattr(error, "msg", error)

@@ -4,13 +4,19 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from .forwarders import Stays
 from .python_files import PythonFile
 
 _FOR_THE_FILE = re.compile(r"#\s*((ruff|flake8):\s*noqa|mypy:)")
-_TO_A_TOOL = re.compile(r"#\s*(ruff|flake8|mypy|fmt|yapf|isort|pylint):")
-_FOR_THE_LINE = re.compile(r"#\s*(noqa\b|(type|pyright|pylint|pragma|fmt|ty):).*")
+_SWITCH = re.compile(r"#\s*(fmt|yapf|isort):\s*(on|off|enable|disable)\b")
+_FOR_THE_LINE = re.compile(
+    r"#\s*(noqa(:\s*\w+(,\s*\w+)*)?|(type|pyright|ty):\s*ignore(\[.*?\])?"
+    r"|pylint:\s*\S+|pragma:\s*no \w+|(fmt|isort):\s*skip)[\s#-]*"
+)
+_NOTICE = re.compile(r"#.*(copyright|spdx-|licen[sc]e)", re.IGNORECASE)
 
 
 @dataclass
@@ -27,17 +33,20 @@ class Remarks:
 
 
 def text_of(comment: str) -> str:
-    return _FOR_THE_LINE.sub("", comment).lstrip("#").removeprefix(" ").rstrip()
+    return _FOR_THE_LINE.sub("# ", comment).lstrip("#").removeprefix(" ").rstrip("# ")
 
 
 def remarks_on(function: ast.FunctionDef, file: PythonFile) -> Remarks:
     top, last = function.lineno, function.end_lineno or function.lineno
     while file.is_comment(top - 1) and not file.lines[top - 2][0].isspace():
-        if _TO_A_TOOL.match(file.comments[top - 1]):  # it holds for what follows, too
-            break
+        comment = file.comments[top - 1]
+        if any(kind.match(comment) for kind in (_FOR_THE_FILE, _SWITCH, _NOTICE)):
+            break  # it is about more than this function
         top -= 1
-    while file.is_comment(last + 1) and file.lines[last][0].isspace():
-        last += 1
+    for line, text in enumerate(file.lines[last:], last + 1):
+        if text.strip() and not (text[0].isspace() and file.is_comment(line)):
+            break
+        last = line if text.strip() else last
     above = range(top, function.lineno)
     # A sentence is about the function. A few words, such as "cache ops", may head many.
     is_sentence = any(text_of(file.comments[line]).endswith(".") for line in above)
@@ -45,33 +54,53 @@ def remarks_on(function: ast.FunctionDef, file: PythonFile) -> Remarks:
     if not is_sentence:
         remarks.first, remarks.heading = function.lineno, above
 
-    arguments = function.args
-    parameters = [*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs]
+    mentions = [
+        (node.lineno, node.arg if isinstance(node, ast.arg) else ast.unparse(node))
+        for node in _listed(function)
+    ]
+    parameters = {
+        node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)
+    }
     previous = 0
     for line in range(remarks.first, last + 1):
         comment = file.comments.get(line, "")
+        if _SWITCH.match(comment):
+            raise Stays(f"its comment `{comment}` applies to the code after it too")
         if _FOR_THE_FILE.match(comment):
             remarks.directives.append(comment)
         elif not (text := text_of(comment)):
             continue
-        elif owner := _parameter_at(line, parameters, function, file):
+        elif (owner := _subject_at(line, mentions, function, file)) in parameters:
             earlier = remarks.by_parameter.get(owner)
             remarks.by_parameter[owner] = f"{earlier}\n{text}" if earlier else text
         else:
             is_continued = line == previous + 1 and remarks.paragraphs
             start = f"{remarks.paragraphs.pop()}\n" if is_continued else ""
-            remarks.paragraphs.append(start + text)
+            remarks.paragraphs.append(start + (f"`{owner}`: {text}" if owner else text))
             previous = line
     return remarks
 
 
-def _parameter_at(
-    line: int, parameters: list[ast.arg], function: ast.FunctionDef, file: PythonFile
-) -> str | None:
-    """The one that a comment stands beside or above, if that has its line to itself."""
+def _listed(function: ast.FunctionDef) -> Iterator[ast.arg | ast.expr]:
+    """Its parameters, and the arguments that stand on lines after the start of their call."""
+    for node in ast.walk(function):
+        if isinstance(node, ast.arg):
+            yield node
+        elif isinstance(node, ast.Call):
+            values = *node.args, *(keyword.value for keyword in node.keywords)
+            yield from (value for value in values if value.lineno > node.lineno)
+
+
+def _subject_at(
+    line: int,
+    mentions: list[tuple[int, str]],
+    function: ast.FunctionDef,
+    file: PythonFile,
+) -> str:
+    """What a comment stands beside or above, if that has its line to itself."""
     if line <= function.lineno:
-        return None
+        return ""
     while file.is_comment(line):
         line += 1
-    names = [parameter.arg for parameter in parameters if parameter.lineno == line]
-    return names[0] if len(names) == 1 else None
+    names = [name for at, name in mentions if at == line]
+    return names[0] if len(names) == 1 else ""

@@ -7,6 +7,7 @@ import json
 import os
 from pathlib import Path
 
+from ..callers.checking import NO_CALLS
 from ..diagnostics import display, failure, plural, printable
 from ..project.adopting import plan_adoption
 from ..project.settings import Project, Target, find_project
@@ -22,7 +23,7 @@ def run(options: argparse.Namespace) -> int:
     target = select(project, given, options.output)[0].with_values(values)
     if not target.paths:
         raise failure("give --definitions DIR, or set `paths` in [tool.gen-ops]")
-    changes = plan_adoption(options.file, target)
+    changes = plan_adoption(options.file, target, project)
     if options.write:
         changes.write()
     else:
@@ -31,7 +32,8 @@ def run(options: argparse.Namespace) -> int:
         print(printable(f"{place}: {name} stays, since {reason}"))
     subject, count = display(options.file), plural(len(changes.adopted), "function")
     if not changes.adopted:
-        print(f"{subject}: nothing to adopt")
+        is_blind = not changes.staying and not options.output.exists()
+        print(f"{subject}: nothing to adopt" + (f"; {NO_CALLS}" if is_blind else ""))
         return 0
     if options.write:
         print(
@@ -45,7 +47,11 @@ def run(options: argparse.Namespace) -> int:
 
 def _settings(target: Target, project: Project) -> str:
     assert target.output is not None
-    folder = project.file.parent if project.file else Path.cwd()
+    here = Path.cwd()
+    homes = (
+        each for each in (here, *here.parents) if (each / "pyproject.toml").is_file()
+    )
+    folder = project.file.parent if project.file else next(homes, here)
 
     def spelt(path: Path) -> str:
         return Path(os.path.relpath(path, folder)).as_posix()

@@ -5,13 +5,15 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from ..callers.checking import check_calls
+from ..callers.checking import NO_CALLS, check_calls
 from ..callers.op_calls import Catalogue
 from ..callers.python_files import PythonFile, python_files
 from ..definitions.files import read_definitions
 from ..definitions.reading import read
 from ..diagnostics import GenOpsError, Problems, failure, plural
+from ..diagnostics.problems import position
 from ..project.settings import Target, find_project
+from ..project.targets import with_definitions
 from . import console
 
 
@@ -25,20 +27,21 @@ def run(options: argparse.Namespace) -> int:
         except GenOpsError as error:
             problems.errors += error.problems
             is_unreadable = True
-    console.warnings([*problems.warnings, *problems.errors])
+    console.warnings(sorted([*problems.warnings, *problems.errors], key=position))
     found = [
         plural(len(items), noun)
         for items, noun in ((problems.errors, "error"), (problems.warnings, "warning"))
         if items
     ]
     summary = f"{plural(count, 'call')} in {plural(len(paths), 'file')}"
-    print(f"{summary}: {', '.join(found) or 'all fit their schemas'}")
+    verdict = "all fit their schemas" if count else NO_CALLS
+    print(f"{summary}: {', '.join(found) or verdict}")
     return 2 if is_unreadable else int(bool(problems.errors))
 
 
 def _targets(options: argparse.Namespace) -> list[Target]:
     if options.definitions:
-        return [Target(paths=tuple(options.definitions))]
+        return with_definitions(options.definitions)[:1]
     project = find_project(Path.cwd())
     targets = [t for t in (*project.targets, project.shared) if t.paths]
     if not targets:

@@ -73,10 +73,10 @@ class Problems:
     def raise_errors(self) -> None:
         if self.errors:
             # A mistake under a YAML anchor is met once for each alias.
-            distinct = {(_position(p), p.message): p for p in self.errors}
-            raise GenOpsError(sorted(distinct.values(), key=_position))
+            distinct = {(position(p), p.message): p for p in self.errors}
+            raise GenOpsError(sorted(distinct.values(), key=position))
 
 
-def _position(problem: Problem) -> tuple[str, int, int]:
+def position(problem: Problem) -> tuple[str, int, int]:
     place = problem.place
     return (place.source.name, place.line, place.column) if place else ("", 0, 0)

@@ -123,6 +123,8 @@ def _distribute(section: _Section, op: Op, moved: list[tuple[Member, str]]) -> s
     entries = _entries(section.text)
     if not section.is_args:
         names = [entry.name for entry in entries if entry.name]
+        if not members:
+            return f"It returns: {section.text}" if section.text else ""
         if len(members) == 1 and not len(names) == len(entries) == 1:
             moved.append((members[0], section.text))
             return ""

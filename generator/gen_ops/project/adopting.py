@@ -2,27 +2,36 @@
 
 from __future__ import annotations
 
-import ast
 import itertools
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from ..callers.adoption import Stayer, adopt
-from ..callers.editing import module_name, without_functions
+from ..callers.adoption import Stayer, adopt, function_names
+from ..callers.editing import without_functions
+from ..callers.importing import (
+    check_ops_from,
+    end_of_imports,
+    import_lines,
+    line_of_dependency,
+    module_name,
+)
 from ..callers.op_calls import Catalogue
 from ..callers.python_files import PythonFile
+from ..definitions.documents import load
 from ..definitions.files import find_definitions, read_source
 from ..definitions.reading import read
 from ..diagnostics import Problems, Source, display, failure, listing, real
 from ..languages.python.formatting import DEFAULT_WIDTH
 from ..output.differences import describe
-from ..output.ownership import refuse_foreign, with_header
+from ..output.ownership import has_header, refuse_foreign, with_header
 from ..output.writer import replace_files
 from .pipeline import emitted
-from .settings import Target, formatter_settings
+from .settings import Project, Target, formatter_settings
 from .styles import check_target, emitter_of, output_format
+
+_APART = "import the ops into another folder, and adopt from that into a new file"
 
 
 class Changes(NamedTuple):
@@ -51,7 +60,7 @@ def _content(path: Path) -> bytes | None:
     return path.read_bytes() if path.is_file() else None
 
 
-def plan_adoption(path: Path, target: Target) -> Changes:
+def plan_adoption(path: Path, target: Target, project: Project) -> Changes:
     output, paths = target.output, find_definitions(target.paths)
     assert output is not None
     check_target(target)
@@ -72,21 +81,36 @@ def plan_adoption(path: Path, target: Target) -> Changes:
         return emitted(target, [*ordered[:at], new, *ordered[at:]])[output.name]
 
     catalogue = Catalogue(libraries.defined.ops, target.options.get("ops-from"))
-    adoption = adopt(file, libraries, catalogue, display(overrides), generate)
-    if not adoption.adopted:
-        return Changes([], adoption.staying, {})
     folder, form = output_format(emitter_of(target), output)
+    is_generated = has_header(output, form)
+    present = function_names(PythonFile.read(output), catalogue) if is_generated else {}
+    dependency = line_of_dependency(file, catalogue.ops_from)
+    adoption = adopt(
+        file, libraries, catalogue, display(overrides), generate, dependency, present
+    )
+    if not adoption.adopted or dependency is None:
+        return Changes([], adoption.staying, {})
+
     refuse_foreign(folder, {output.name: adoption.code}, form)
-    _refuse_losses(output, adoption.code)
-    functions = {each.node.name: each.remarks for each in adoption.adopted}
+    _refuse_other_outputs(target, project, sources.values(), bool(present))
+    kept = function_names(PythonFile(Source("", adoption.code.encode())), catalogue)
+    if lost := sorted(name for key, name in present.items() if kept.get(key) != name):
+        raise failure(f"{display(output)} would lose {listing(lost)}; {_APART}")
+    if catalogue.ops_from:
+        check_ops_from(catalogue.ops_from, output, path, file)
+    names = sorted(each.node.name for each in adoption.adopted)
     width = formatter_settings("python", path)[1].get("line-length", DEFAULT_WIDTH)
-    edited = without_functions(file, functions, module_name(output, path, file), width)
+    statement = import_lines(module_name(output, path, file), names, file, path, width)
+    remarks = [each.remarks for each in adoption.adopted]
+    edited = without_functions(
+        file, remarks, statement, end_of_imports(file, dependency)
+    )
     files = {
         overrides: adoption.overrides.encode(),
         output: with_header(adoption.code, form),
         real(path) if path.is_symlink() else path: edited,
     }
-    return Changes(list(functions), adoption.staying, files)
+    return Changes(names, adoption.staying, files)
 
 
 def _unused_name(target: Target) -> Path:
@@ -102,15 +126,21 @@ def _unused_name(target: Target) -> Path:
     )
 
 
-def _refuse_losses(output: Path, code: str) -> None:
-    """An output that was generated before may have functions that someone calls."""
-    if not output.exists():
-        return
-    old, new = (
-        {node.name for node in tree.body if isinstance(node, ast.FunctionDef)}
-        for tree in (PythonFile.read(output).tree, ast.parse(code))
-    )
-    if lost := sorted(name for name in old - new if not name.startswith("_")):
+def _refuse_other_outputs(
+    target: Target, project: Project, sources: Iterable[Source], exists: bool
+) -> None:
+    """`skip_others` holds for every output that is made from the same definitions."""
+    assert target.output is not None
+    selections = load(sources, Problems()).selections
+    if selections and not exists:
         raise failure(
-            f"{display(output)} would lose {listing(lost)}; choose another output"
+            "these definitions already choose the functions of an output, and "
+            f"{display(target.output)} has none; adopt into that output, or {_APART}",
+            selections[0].place,
         )
+    own = set(map(real, target.paths))
+    for other in project.targets:
+        is_other = other.output and real(other.output) != real(target.output)
+        if is_other and other.style != "protocol" and own & set(map(real, other.paths)):
+            message = f"{display(other.output or Path())} would lose the ops that are not adopted"
+            raise failure(f"{message}; {_APART}", other.places.get("output"))

@@ -1,11 +1,15 @@
 """examples/torch_op, and how a package loads what registers its ops."""
 
+import inspect
 import shutil
 import sys
 import zipfile
 
 import pytest
 from helpers import python, run, write
+from torch_files import load_file
+
+import gen_ops
 
 pytest.importorskip("torch")
 
@@ -19,6 +23,15 @@ import torch._dynamo  # which registers ops of PyTorch's own
 
 @torch.library.custom_op("studio::fade", mutates_args=["x"])
 def fade(x: torch.Tensor, by: float = 0.5, dtype: torch.dtype = torch.int8) -> None:
+    '''Fades ``x``:
+    - slowly
+
+    Args:
+        by (float): How much is left.
+
+    Returns:
+        None
+    '''
     assert dtype is torch.int8
     x.mul_(by)
 """
@@ -30,11 +43,21 @@ def example(built_example, tmp_path_factory):
     return shutil.copytree(built_example("torch_op"), folder)
 
 
+@pytest.fixture(scope="module")
+def package(example, tmp_path_factory):
+    """The folder of the same `signal_ops` as a standalone package of the default style."""
+    folder = tmp_path_factory.mktemp("package")
+    options = {"backend": "torch", "libraries": ["kernels.so"], "standalone": True}
+    gen_ops.generate(example / "opdefs", folder / "signal_ops", cache=False, **options)
+    shutil.copy(example / "signal_ops/kernels.so", folder / "signal_ops")
+    return folder
+
+
 def test_the_example_runs_and_is_documented(example):
     assert python("main.py", cwd=example) == PRINTED
     code = (example / "signal_ops/signals.py").read_text()
     assert "from_: The first sample to mute." in code
-    assert "x: A mutable reference, which the op may write to." in code
+    assert "Writes to `x`." in code
 
 
 def test_its_wheel_works_and_compiles_without_gen_ops(example, tmp_path):
@@ -56,37 +79,48 @@ print(torch.compile(muted, backend="aot_eager", fullgraph=True)(torch.ones(2)).t
     assert python("-c", script, cwd=tmp_path) == PRINTED + "[0.0, 3.0]\n"
 
 
-def test_importing_the_package_loads_its_library(example):
+def test_a_standalone_package_compiles_without_gen_ops(package):
+    script = """
+import sys, torch
+sys.modules["gen_ops"] = None
+from signal_ops import signals
+louder = torch.compile(lambda x: signals.amplify(x), backend="eager", fullgraph=True)
+print(louder(torch.ones(1)).item())
+"""
+    assert python("-c", script, cwd=package) == "2.0\n"
+
+
+def test_importing_the_package_loads_its_library(package):
     script = "import signal_ops, torch; print(torch.ops.signals.span.overloads())"
-    assert python("-c", script, cwd=example) == "['default']\n"
+    assert python("-c", script, cwd=package) == "['default']\n"
 
 
-def test_a_second_copy_of_the_library_is_not_loaded(example, tmp_path):
-    copy = shutil.copy(example / "signal_ops/kernels.so", tmp_path)
+def test_a_second_copy_of_the_library_is_not_loaded(package, tmp_path):
+    copy = shutil.copy(package / "signal_ops/kernels.so", tmp_path)
     script = f"import torch; torch.ops.load_library({str(copy)!r})\n"
     script += f"from signal_ops import signals; {CALL}"
-    assert python("-c", script, cwd=example) == "2.0\n"
+    assert python("-c", script, cwd=package) == "2.0\n"
 
 
-def test_a_package_for_another_backend_loads_no_second_copy(example, tmp_path):
-    copy = shutil.copy(example / "signal_ops/kernels.so", tmp_path)
+def test_a_package_for_another_backend_loads_no_second_copy(example, package, tmp_path):
+    copy = shutil.copy(package / "signal_ops/kernels.so", tmp_path)
     options = "-o", "other", "--backend", "numpy", "--library", copy
     run("gen-ops", "generate", example / "opdefs", *options, cwd=tmp_path)
-    script = f"import sys; sys.path.append({str(example)!r}); import signal_ops\n"
+    script = f"import sys; sys.path.append({str(package)!r}); import signal_ops\n"
     script += "from other import signals; from gen_ops.runtime import use\n"
     script += f"with use('torch'): {CALL}"
     assert python("-c", script, cwd=tmp_path) == "2.0\n"
 
 
-def test_another_librarys_ops_in_the_namespace_do_not_keep_it_from_loading(example):
+def test_another_librarys_ops_in_the_namespace_do_not_keep_it_from_loading(package):
     script = "import torch; other = torch.library.Library('signals', 'FRAGMENT')\n"
     script += "other.define('pan(Tensor x) -> Tensor')\n"
     script += f"from signal_ops import signals; {CALL}"
-    assert python("-c", script, cwd=example) == "2.0\n"
+    assert python("-c", script, cwd=package) == "2.0\n"
 
 
-def test_a_missing_library_is_named_and_tried_again(example, tmp_path):
-    shutil.copytree(example / "signal_ops", tmp_path / "signal_ops")
+def test_a_missing_library_is_named_and_tried_again(package, tmp_path):
+    shutil.copytree(package / "signal_ops", tmp_path / "signal_ops")
     (tmp_path / "signal_ops/kernels.so").rename(tmp_path / "later.so")
     script = f"""
 import os, torch
@@ -122,3 +156,14 @@ def test_a_custom_op_comes_through_its_module(cli, tmp_path):
         "import made, torch; x = torch.ones(1); made.studio.fade(x); print(x.item())"
     )
     assert run(sys.executable, "-c", script, cwd=tmp_path) == "0.5\n"
+
+
+def test_a_custom_ops_docstring_becomes_its_docs(cli, tmp_path):
+    write(tmp_path / "effects.py", CUSTOM_OP)
+    assert cli("import", "torch", "--module", "effects", "-o", "opdefs").status == 0
+    renaming = "overrides: [{name: fade, inputs: [{name: x, rename_to: signal}]}]"
+    write(tmp_path / "opdefs/own.yaml", renaming)
+    docstring = inspect.getdoc(load_file(tmp_path / "opdefs", tmp_path).fade)
+    assert docstring == (
+        "Fades ``signal``:\n- slowly\n\nWrites to `signal`.\n\nArgs:\n    by: How much is left."
+    )
