@@ -15,7 +15,7 @@ PUBLIC = {
     "gen_ops.runtime.support": "Alias ArgSpec AttrSpec DTypeLike LazyModule LazyNames "
     "OpSpec Package ShapeLike TensorValue deprecated direct is_operand load new_builder",
     "gen_ops.runtime.toolkit": "ANY Chain DTypeLike Package UniqueNames can_hold "
-    "convert_scalars deprecation_decorator direct dtype_family dtype_name fits flatten "
+    "convert_scalars deprecation_decorator direct_unless dtype_family dtype_name fits flatten "
     "is_diverted must_be require_loaded shorten_traceback suggested_dtype with_python_types",
     "gen_ops.api": "NO_DEFAULT Api ApiOptions Argument CallPlan Function Parameter "
     "Passing build_api",

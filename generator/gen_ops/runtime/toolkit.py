@@ -1,7 +1,7 @@
 """Helpers for writing a backend. The built-in ones use these and `gen_ops.runtime` only."""
 
 from .calls.deprecation import deprecation_decorator
-from .calls.direct import direct
+from .calls.direct import direct_unless
 from .calls.tracebacks import shorten_traceback
 from .checking.attrs import must_be
 from .checking.conversion import convert_scalars
@@ -24,7 +24,7 @@ __all__ = [
     "can_hold",
     "convert_scalars",
     "deprecation_decorator",
-    "direct",
+    "direct_unless",
     "dtype_family",
     "dtype_name",
     "fits",

@@ -200,3 +200,21 @@ def test_it_agrees_with_the_chain(package, call, in_graph):
         wanted = outcome(wrappers(gen_ops_lib)[op], arguments, in_graph)
     for _ in range(2):
         assert outcome(wrappers(package)[op], arguments, in_graph) == wanted
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int64", "float16"])
+@pytest.mark.parametrize("number", [3, 0, 2**30, 0.1, -0.0])
+def test_a_number_beside_a_tensor_is_as_in_the_chain(tf_ops, dtype, number):
+    """The second call is direct, and may leave the number for TensorFlow to convert."""
+    one = tf.ones([], dtype)
+
+    def outcome(*inputs):
+        try:
+            return repr(tf_ops["Mul"](*inputs))
+        except (TypeError, ValueError) as error:
+            return type(error)
+
+    with Tape():
+        wanted = outcome(one, number)
+    for inputs in [(one, number), (number, one)] * 2:
+        assert outcome(*inputs) == wanted

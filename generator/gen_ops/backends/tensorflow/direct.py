@@ -90,12 +90,12 @@ def _eager_arguments(chain: Chain, op: RegisteredOp) -> Callable[..., list[Any] 
         values = [context, op_name, name, *inputs]
         try:
             if None not in branch:
-                branch[None] = _conversions(
-                    chain, chain.check(inputs, attrs, None), inputs
-                )
-            if branch[None] is None:
+                node = chain.check(inputs, attrs, None)
+                branch[None] = _conversions(chain, op, node, inputs)
+            conversions = branch[None]
+            if conversions is None:
                 return None
-            for index, convert in branch[None]:
+            for index, convert in conversions:
                 values[3 + index] = convert(inputs[index], context)
             if has_attrs:
                 # Gradient functions read every attr from the call.
@@ -129,7 +129,9 @@ def _kind_of(value: Any) -> object:
     return kind, suggested_dtype(value)
 
 
-def _conversions(chain: Chain, node: Node, inputs: _Values) -> _Conversions | None:
+def _conversions(
+    chain: Chain, op: RegisteredOp, node: Node, inputs: _Values
+) -> _Conversions | None:
     """None if such inputs need more than converting them one by one."""
     conversions = []
     for index, (arg, given, used) in enumerate(
@@ -145,9 +147,24 @@ def _conversions(chain: Chain, node: Node, inputs: _Values) -> _Conversions | No
             return None
         else:
             convert = functools.partial(chain.convert, index)
-            converter = number_converter(type(given), used.dtype.name, convert)
+            dtype = used.dtype.name
+            is_inferred = _infers(op, inputs, index, dtype)
+            converter = number_converter(type(given), dtype, is_inferred, convert)
             conversions.append((index, converter))
     return tuple(conversions)
+
+
+def _infers(op: RegisteredOp, inputs: _Values, index: int, dtype: str) -> bool:
+    """Whether TensorFlow is certain to give a Python number at this position that dtype."""
+    attrs = [arg.type_attr for arg in op.op_def.input_arg]
+    attr = attrs[index]
+    peers = [value for own, value in zip(attrs, inputs) if own == attr]
+    if not attr:
+        return False
+    if any(type(peer) is EagerTensor for peer in peers):
+        return True
+    is_alone = len(peers) == 1 and type(inputs[index]) is int
+    return is_alone and dtype == "int32" and op.defaults.get(attr) == "int32"
 
 
 class _AttrPlan(NamedTuple):

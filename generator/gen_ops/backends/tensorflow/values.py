@@ -54,14 +54,17 @@ def _is_usual(number: float, bound: float) -> bool:
 
 
 def number_converter(
-    kind: type, dtype: str, otherwise: Callable[[Any, str], Any]
+    kind: type, dtype: str, is_inferred: bool, otherwise: Callable[[Any, str], Any]
 ) -> Callable[[Any, Any], Any]:
-    """Converts values of one type in an eager context, and is quick for usual numbers."""
+    """Converts values of one type in an eager context, and is quick for usual numbers.
+
+    If TensorFlow would infer the same dtype, such a number is left for it to convert.
+    """
     bound, number = _BOUNDS.get((kind, dtype)), dtype_number_of(dtype)
 
     def convert(value: Any, context: Any) -> Any:
         if bound and _is_usual(value, bound):
-            return internals.constant(value, context, number)
+            return value if is_inferred else internals.constant(value, context, number)
         return otherwise(value, dtype)
 
     return convert

@@ -33,11 +33,11 @@ def forwarder(spec: OpSpec, op: Callable[..., Any], mapping: ArgumentMap) -> Cal
             if values[at] is not None:
                 values[at] = from_name(kind, values[at])
         named = {}
-        for keyword, at, may_be_unset in keywords:
-            if values[at] is not None or not may_be_unset:
+        for keyword, at, omitted in keywords:
+            if values[at] is not omitted:
                 named[keyword] = values[at]
         args = values[:count] if is_in_order else [values[at] for at in positional]
-        return op(*args, **named)
+        return op(*args, **named) if named else op(*args)
 
     chosen = call_in_order if is_in_order and not keywords and not enums else call
     tuples = [at for at, arg in enumerate(spec.outputs) if arg.is_tuple]
@@ -72,7 +72,7 @@ def lasting_forwarder(spec: OpSpec, require_op: Callable[[OpSpec], None]) -> Cal
     """
     require_op(spec)
     op = overload_of(spec)
-    call = forwarder(spec, internals.bare_call(op), argument_map(spec))
+    call = forwarder(spec, internals.bare_call(op), argument_map(spec, brief=True))
     if not internals.is_defined_in_python(op):
         return call
     namespace, op_name = vars(namespace_of(spec)), spec.name

@@ -31,8 +31,8 @@ class ArgumentMap:
     """How a call's values reach an op. Each index counts the inputs and then the attrs."""
 
     positional: tuple[int, ...]
-    keywords: tuple[tuple[str, int, bool], ...]
-    """Each keyword with its index, and whether None leaves it out."""
+    keywords: tuple[tuple[str, int, object], ...]
+    """Each keyword with its index, and the value at which it is left out; else `...`."""
     enums: tuple[tuple[int, str], ...]
     """The index and kind of each dtype, layout or memory format, which may be a name."""
 
@@ -73,8 +73,11 @@ def settable_attrs(spec: OpSpec) -> list[AttrSpec]:
     return [attr for attr in spec.attrs if attr.name not in spec.inferred]
 
 
-def argument_map(spec: OpSpec) -> ArgumentMap:
-    """Raises if the op has changed so that one argument could be taken for another."""
+def argument_map(spec: OpSpec, brief: bool = False) -> ArgumentMap:
+    """Raises if the op has changed so that one argument could be taken for another.
+
+    Keywords are slow to pass, so `brief` leaves out any that has the schema's default.
+    """
     schema = internals.schema_of(overload_of(spec))
     members: list[ArgSpec | AttrSpec] = [*spec.inputs, *settable_attrs(spec)]
     positional, keywords = _order(spec, [member.name for member in members])
@@ -97,9 +100,13 @@ def argument_map(spec: OpSpec) -> ArgumentMap:
             positional, keywords = positional[:count], positional[count:] + keywords
             break
     kinds = {at: _innermost_kind(matched[at].real_type) for at in matched}
+    omitted: dict[int, object] = dict.fromkeys(may_be_unset)
+    for at in keywords if brief else ():
+        if matched[at].has_default_value():
+            omitted.setdefault(at, matched[at].default_value)
     return ArgumentMap(
         tuple(positional),
-        tuple((matched[at].name, at, at in may_be_unset) for at in keywords),
+        tuple((matched[at].name, at, omitted.get(at, ...)) for at in keywords),
         tuple((at, kind) for at, kind in kinds.items() if kind in enums.BY_NAME),
     )
 

@@ -26,18 +26,17 @@ if TYPE_CHECKING:
 else:
     deprecated = toolkit.deprecation_decorator(is_dynamo_compiling)
 
-_eager_direct = toolkit.direct
 
-
-def direct(spec: OpSpec[Result]) -> Callable[..., Result] | None:
-    if not is_dynamo_compiling():
-        return _eager_direct(spec)
+def _traced_direct(spec: OpSpec[Result]) -> Callable[..., Result] | None:
     found = None if is_diverted(backend) else _look_up(spec)
     if found is None:
         return lambda *arguments: _run_chain(spec, *arguments)
     *mapping, needs_checks = found
     call = forwarder(spec, overload_of(spec), ArgumentMap(*mapping))
     return _checking(spec, call) if needs_checks else call
+
+
+direct = toolkit.direct_unless(is_dynamo_compiling, _traced_direct)
 
 
 @internals.constant_result

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 from ..checking.attrs import attr_check
 from ..checking.binding import binder_for
@@ -20,6 +20,24 @@ from . import dispatch
 from .builder import checked_output_count
 
 _calls: dict[OpSpec, Callable[..., Any] | None] = {}
+
+
+class Lookup(Protocol):
+    def __call__(self, spec: OpSpec[Result], /) -> Callable[..., Result] | None:
+        """Does what `direct` does."""
+
+
+def direct_unless(is_traced: Callable[[], bool], traced: Lookup) -> Lookup:
+    """The runtime's own `direct`, except that `traced` serves while `is_traced()`."""
+
+    def lookup(spec: OpSpec[Result]) -> Callable[..., Result] | None:
+        if is_traced():
+            return traced(spec)
+        if innermost() is None and spec in _calls:  # saves a frame in the usual case
+            return _calls[spec]
+        return direct(spec)
+
+    return lookup
 
 
 def direct(spec: OpSpec[Result]) -> Callable[..., Result] | None:
