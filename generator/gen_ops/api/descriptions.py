@@ -33,6 +33,7 @@ def describe(
     renames, further = plan.renames(), further_renames or {}
     inputs = [p.member for p in function.parameters if isinstance(p.member, Arg)]
     sentences = Notes(op, inputs, plan.inputs, plan.attrs, _code)
+    given = set(map(id, inputs))
     rules = RuleNotes(plan.rules, plan.inputs, plan.names)
 
     def renamed(text: str) -> str:
@@ -40,9 +41,9 @@ def describe(
 
     def text_of(member: Arg | Attr) -> str:
         if isinstance(member, Arg):
-            is_parameter = any(member is arg for arg in inputs)
+            is_parameter = id(member) in given
             notes = rules.of_tensor(member, is_parameter)
-            is_own = plan.is_input(member) and not is_parameter
+            is_own = member.ref and not is_parameter and plan.is_input(member)
             notes += sentences.of_tensor(member, with_ref=not (is_brief or is_own))
         else:
             notes = sentences.limits(member)
@@ -56,7 +57,7 @@ def describe(
         return Item(name, text_of(p.member) if p.member else _own_text(p))
 
     def result(arg: Arg) -> Item:
-        if not any(arg is given for given in inputs):
+        if id(arg) not in given:
             return Item(plan.fields[arg.name], text_of(arg))
         is_alone = len(plan.results) == 1
         text = renamed(f"`{arg.name}`.") if is_alone else ""

@@ -74,7 +74,9 @@ def joined(words: Sequence[str]) -> str:
 
 
 def starts_with_paragraph(text: str) -> bool:
-    return _is_one_plain_line(text) or next(blocks(text))[0]
+    # What follows a blank line cannot change what the first block is.
+    first = text.partition("\n\n")[0]
+    return _is_one_plain_line(first) or next(blocks(first))[0]
 
 
 def is_paragraph(text: str) -> bool:
@@ -105,9 +107,10 @@ def _fill(text: str, room: int, width: int) -> list[str]:
 
 def wrap(text: str, width: int, first_width: int) -> list[str]:
     """A paragraph is refilled only if one of its lines is too long."""
-    if len(text) <= first_width:
-        return text.split("\n")
-    lines: list[str] = []
+    lines = text.split("\n")
+    if len(lines[0]) <= first_width and max(map(len, lines)) <= width:
+        return lines  # which spares most texts the parser
+    lines = []
     for is_prose, block in blocks(text):
         room = width if lines else first_width
         if is_prose and (len(block[0]) > room or max(map(len, block)) > width):
