@@ -43,7 +43,8 @@ def test_the_wheel_works_without_any_engine(wheel, tmp_path):
     programs = environment(tmp_path / "env", wheel)
     run(programs / "gen-ops", "init", cwd=tmp_path)
     assert run(programs / "python", "try_ops.py", cwd=tmp_path) == "1.5\n2.0\n"
-    for hook in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_bytes()):
+    *hooks, _ = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_bytes())
+    for hook in hooks:
         name, *arguments = hook["entry"].split()
         assert "up to date" in run(programs / name, *arguments, cwd=tmp_path)
     for engine in ("tensorflow", "onnx"):
@@ -51,6 +52,15 @@ def test_the_wheel_works_without_any_engine(wheel, tmp_path):
         assert f"its `{engine}` extra" in run(
             "bash", "-c", command, cwd=tmp_path, status=2
         )
+
+    folder, gen_ops = tmp_path / "extension", programs / "gen-ops"
+    write(folder / "pyproject.toml", "[tool.gen-ops]")
+    write(folder / "a.cpp", 'TORCH_LIBRARY(lab, m) { m.def("f(Tensor x) -> ()"); }')
+    write(folder / "mine.py", "import torch\ndef f(x): torch.ops.lab.f(x)")
+    run(gen_ops, "import", "torch", "a.cpp", "-o", "defs", cwd=folder)
+    given = "mine.py", "--definitions", "defs"
+    assert "all fit" in run(gen_ops, "check-calls", *given, cwd=folder)
+    assert "+def f(" in run(gen_ops, "adopt", *given, "-o", "made.py", cwd=folder)
 
 
 def test_installing_from_git(tmp_path):

@@ -68,7 +68,7 @@ def test_generated_files(op, description):
         except GenOpsError as error:
             assume(
                 "list of lists" not in str(error)
-                and "no attr of type" not in str(error)
+                and "a PyTorch op has no" not in str(error)
             )
             raise
         typed = load_file(path, Path(name), style="protocol", ops_from="spied:ops")

@@ -42,6 +42,11 @@ def attr(keys):
             "T}",
             "list(type)",
         ),
+        (
+            "ops: [{name: f, outputs: [{name: y, type: value(shape)}]}]",
+            "value",
+            "no result",
+        ),
         (attr("type: func"), "func", "no attr of type func"),
         (attr("type: type, default: resource"), "resource", "no torch.resource"),
         (attr("type: type, allowed: [variant]"), "[variant", "none of these"),

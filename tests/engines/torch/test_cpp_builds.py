@@ -298,7 +298,7 @@ def doubling(body):
         ),
         (doubling("M(x##x)"), "the macro M0 expands without end"),
         (doubling("M(#x #x)"), "the macro M0 expands without end"),
-        ("#if A\n" * 400 + "#endif\n" * 400, "are nested too deeply"),
+        ("#if A\n" * 5000 + "#endif\n" * 5000, "are nested too deeply"),
     ],
     ids=["cycle", "includes", "calls", "pasting", "quoting", "nesting"],
 )

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
 from typing import Any
 
 from ...api import ApiOptions
-from ...diagnostics import Problems, hint
+from ...diagnostics import Place, Problems, hint
 from ...languages.python.literals import ModuleConstant
 from ...languages.python.names import is_python_name
 from ...model import (
@@ -25,6 +25,7 @@ from ...model import (
     Op,
     Passing,
     UnionOf,
+    ValueOf,
 )
 from ...model.layouts import Slot
 from ...runtime.specs.attr_types import leaves_of, members_of
@@ -56,11 +57,18 @@ CONSTANTS: dict[AttrType, list[str]] = {
 }
 """By type, the objects that definitions know by name. `torch.ops` takes no such name."""
 
-_KINDS = ("string", "int", "float", "bool", "complex", "number", "type")
+_RESULT_KINDS = ("string", "int", "float", "bool", "complex", "number")
+_KINDS = (*_RESULT_KINDS, "type")
 
 
 def in_torch_terms(op: Op, problems: Problems) -> Op:
     """The op with PyTorch's objects for its dtypes, layouts and memory formats."""
+    for arg in op.outputs:
+        if isinstance(arg.type, ValueOf):
+            # PyTorch returns a dtype as its number.
+            _refuse_kinds(
+                arg.type.value, _RESULT_KINDS, "result", arg.place("type"), problems
+            )
     return replace(op, attrs=tuple(_attr(attr, problems) for attr in op.attrs))
 
 
@@ -95,16 +103,28 @@ def in_pytorch(dtypes: Iterable[Any]) -> list[Any]:
     ]
 
 
-def _attr(attr: Attr, problems: Problems) -> Attr:
-    leaves = leaves_of(attr.type)
-    for leaf in leaves:
+def _refuse_kinds(
+    declared: AttrType,
+    known: Container[str],
+    noun: str,
+    place: Place | None,
+    problems: Problems,
+) -> None:
+    for leaf in leaves_of(declared):
         if (
             isinstance(leaf, Kind)
             and leaf not in (NONE, BROKEN)
-            and leaf.name not in _KINDS
+            and leaf.name not in known
         ):
-            message = f"a PyTorch op has no attr of type {leaf}, so this style has none"
-            problems.error(attr.place("type"), message)
+            message = (
+                f"a PyTorch op has no {noun} of type {leaf}, so this style has none"
+            )
+            problems.error(place, message)
+
+
+def _attr(attr: Attr, problems: Problems) -> Attr:
+    leaves = leaves_of(attr.type)
+    _refuse_kinds(attr.type, _KINDS, "attr", attr.place("type"), problems)
     named = next((leaf for leaf in leaves if leaf in CONSTANTS), None)
     if named is None:
         return attr
