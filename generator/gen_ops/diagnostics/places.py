@@ -56,7 +56,8 @@ class Place:
     @property
     def text(self) -> str:
         """The line that this place is on."""
-        lines = self.source.lines
+        # For the file as a whole, it is never decoded: it may be refused for its size.
+        lines = self.source.lines if self.line else []
         return lines[self.line - 1] if 0 < self.line <= len(lines) else ""
 
     def pasting_slip(self) -> str | None:
