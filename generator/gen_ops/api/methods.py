@@ -15,7 +15,7 @@ from ..languages.python.names import (
     UNARY,
 )
 from ..model import NO_DEFAULT, Arg, Passing
-from .functions import Function
+from .functions import Function, implementer
 from .signatures import Parameter
 
 
@@ -40,7 +40,7 @@ def collect_methods(
     """By name, sorted. Each of `ops` is one op's function and aliases."""
     methods: dict[str, Method] = {}
     for functions in ops:
-        function = next((e for e in functions if not e.deprecated), functions[0])
+        function = implementer(functions)
         for method in function.op.methods:
             name, place = names.identifier(method.name, "op_"), method.place()
             if fault := _name_fault(name) or _op_fault(name, function):

@@ -47,9 +47,7 @@ class RuleNotes:
         like, dtype = rule.like and f"`{self._inputs[rule.like.name]}`", rule.dtype
         if dtype is None:
             return f"the dtype and device of {like}" if like else ""
-        if (
-            rule.arg.dtype is None
-        ):  # its type gives the dtype, and has a note of its own
+        if rule.arg.dtype is None:  # its type gives the dtype, and has its own note
             return f"the device of {like}"
         if isinstance(dtype, DTypeOf):
             own = f"the dtype of `{self._inputs[dtype.arg.name]}`"

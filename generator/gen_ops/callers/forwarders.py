@@ -60,6 +60,12 @@ class Forwarder:
     returns: tuple[str, ...] | None
     """The parameters that it returns. None if it returns what the op does."""
 
+    @property
+    def engine_names(self) -> dict[str, str]:
+        """The schema's name for each parameter."""
+        given = self.arguments.items()
+        return {v.name: name for name, v in given if isinstance(v, Variable)}
+
 
 def read_forwarder(
     function: ast.FunctionDef, call: ast.Call, scope: Scope, catalogue: Catalogue

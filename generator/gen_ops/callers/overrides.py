@@ -38,17 +38,12 @@ def override_for(
 ) -> str:
     """`merged` has the overrides that exist, whose keys this one leaves alone."""
     op = forwarder.op
-    engine_names = {
-        value.name: name
-        for name, value in forwarder.arguments.items()
-        if isinstance(value, Variable)
-    }
     fields = _unless_set(
         {
             **_endpoint(forwarder),
             **_docs(docstring, remarks, forwarder),
-            **_signature(forwarder, engine_names),
-            **_returns(forwarder, engine_names),
+            **_signature(forwarder),
+            **_returns(forwarder),
         },
         op,
         merged,
@@ -111,8 +106,7 @@ def _docs(docstring: str, remarks: Remarks, forwarder: Forwarder) -> Fields:
 
 def _escaped(text: str, forwarder: Forwarder) -> str:
     """Generating renames an engine's name in backticks, which a parameter may also have."""
-    given = forwarder.arguments
-    names = {v.name: name for name, v in given.items() if isinstance(v, Variable)}
+    given, names = forwarder.arguments, forwarder.engine_names
     return rename_in_text(
         text, {own: name for own, name in names.items() if own in given}
     )
@@ -128,18 +122,19 @@ def _as_sentence(text: str) -> str:
     return f"{text}." if re.search(r"[\w`)]$", text) else text
 
 
-def _signature(forwarder: Forwarder, engine_names: dict[str, str]) -> Fields:
+def _signature(forwarder: Forwarder) -> Fields:
+    engine_names = forwarder.engine_names
     slots = (Slot(engine_names[p.name], p.passing) for p in forwarder.parameters)
     layout, op = Layout(tuple(slots)), forwarder.op
     is_usual = layout == (op.signature or op.order) or not forwarder.arguments
     return {} if is_usual else {"signature": str(layout)}
 
 
-def _returns(forwarder: Forwarder, engine_names: dict[str, str]) -> Fields:
+def _returns(forwarder: Forwarder) -> Fields:
     op, returned = forwarder.op, forwarder.returns
     if returned is None or not (returned or op.outputs):
         return {}
-    chosen = [engine_names[name] for name in returned]
+    chosen = [forwarder.engine_names[name] for name in returned]
     return {"returns": chosen[0] if len(chosen) == 1 else chosen}
 
 

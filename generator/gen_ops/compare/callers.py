@@ -16,11 +16,7 @@ from .rules import rule_changes
 
 def changes(old: Analysis, new: Analysis) -> Iterator[Change]:
     before, after = (
-        {
-            function.path: function
-            for functions in side.api.ops.values()
-            for function in functions
-        }
+        {function.path: function for function in side.api.functions}
         for side in (old, new)
     )
     yield from _lost_modules(old.api, new.api)

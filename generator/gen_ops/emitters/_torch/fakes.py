@@ -38,10 +38,15 @@ class FakeView(NamedTuple):
     """Its namespace, its name and its overload."""
 
 
-def fake_kernels(request: Request) -> list[Function]:
-    """One for each op whose outputs all have `like`, with the engine's own parameters."""
+def ops_with_fakes(request: Request) -> list[Op]:
+    """Those whose outputs all have `like`."""
     ops = [own[0].op for own in request.api.ops.values()]
-    wanted = [op for op in ops if op.outputs and all(arg.like for arg in op.outputs)]
+    return [op for op in ops if op.outputs and all(arg.like for arg in op.outputs)]
+
+
+def fake_kernels(request: Request) -> list[Function]:
+    """They have the engine's own parameters."""
+    wanted = ops_with_fakes(request)
     defined = {op.key: op for op in request.defined.ops} if wanted else {}
     return [_kernel(op, defined[op.key], request) for op in wanted]
 

@@ -34,9 +34,8 @@ class Formatter:
             value for key, value in settings.items() if key not in _PREDICTED
         )
         if settings.get("target-version"):
-            black_mode(
-                settings
-            )  # an unknown version is an error, whether or not black runs
+            # An unknown version is an error, whether or not black runs.
+            black_mode(settings)
 
     def pieces(self, rendered: str) -> str:
         """Formats the output of the built-in templates."""

@@ -14,7 +14,7 @@ from ...languages.python.layout import INDENT, Brackets, around, lay_out
 from ...languages.python.literals import string
 from ...languages.python.scope import Scope
 from ...model.names import claim
-from .._torch.fakes import fake_kernels
+from .._torch.fakes import ops_with_fakes
 from ..emitter import ENGINE_MODULE, FAKES_MODULE, Request
 from .dtype_lists import DTypeLists
 from .functions import FunctionView, Shared, function_view
@@ -129,7 +129,7 @@ def _file_view(
     loading = []
     if not name and (request.options["libraries"] or request.options["modules"]):
         loading.append(f"{scope.spell('_load')}({scope.spell('_PACKAGE')})")
-    if not name and runs_rules(request) and fake_kernels(request):
+    if not name and runs_rules(request) and ops_with_fakes(request):
         fakes = string(f".{FAKES_MODULE}")
         loading.append(f"{scope.spell('import_module')}({fakes}, __name__)")
     return ModuleView(

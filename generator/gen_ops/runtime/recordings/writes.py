@@ -27,9 +27,8 @@ class WriteWatcher:
         """The tensors of each node, with their number of unseen writes at that time."""
 
     def before(self, node: Node, inputs: Iterable[Any], engine: Backend) -> None:
-        if writes(
-            node
-        ):  # afterwards, its own write could not be told from an earlier one
+        # Afterwards, its own write could not be told from an earlier one.
+        if writes(node):
             self.look_again()
         self._uses[node] = self._look_at(inputs, engine)
 

@@ -128,9 +128,8 @@ class _Copier:
         if node.captured is not None:
             for each in messages_in(attributes):
                 if isinstance(each, onnx.TensorShapeProto.Dimension):
-                    each.ClearField(
-                        "dim_param"
-                    )  # this model may use it for another size
+                    # This model may use the symbol for another size.
+                    each.ClearField("dim_param")
         for name, value in zip(proto.output, node.outputs):
             self.values[name] = value
             if not name:
