@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gen_ops import GenOpsError
-from gen_ops.compare import compare
+from gen_ops.compare import Analysis, compare
 from gen_ops.diagnostics import Source
 from gen_ops.languages import markdown, prose
 from gen_ops.project.analysis import analyse
@@ -45,7 +45,8 @@ def mutations(draw):
 @given(mutations())
 def test_mutated_definitions(pair):
     try:
-        old, new = (analyse([source], Target()) for source in pair)
+        sides = analyse(Target(), *([source] for source in pair))
+        old, new = (Analysis(side.defined, side.library, side.api) for side in sides)
     except GenOpsError as error:
         assert all(problem.place.line for problem in error.problems)
         assert str(error).startswith("ops.yaml:")

@@ -20,6 +20,8 @@ class ApiOptions(NamedTuple):
     """Whether docs leave defaults to the signature, and say in one sentence what is written to."""
     runs_rules: bool = False
     """Whether functions carry out shape rules. If not, a rule can only add to the docs."""
+    has_kernels: bool = False
+    """Whether the ops are compiled from the definitions, so that stored graphs obey the rules."""
     reserved_modules: tuple[str, ...] = ()
     """Names that the emitter needs for files of its own."""
     input_annotation: str = "{TensorLike}"

@@ -7,7 +7,7 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from ..compare import CALLERS, GRAPHS, SAFE, Change, compare
+from ..compare import CALLERS, GRAPHS, SAFE, Analysis, Change, compare
 from ..definitions.files import read_definitions
 from ..diagnostics import Source, plural, printable
 from ..project.analysis import analyse
@@ -25,9 +25,10 @@ def run(options: argparse.Namespace) -> int:
     targets = {
         repr((t.style, t.backend, t.options)): t for t in with_definitions([path])
     }
-    found = [
-        c for t in targets.values() for c in compare(analyse(old, t), analyse(new, t))
-    ]
+    found: list[Change] = []
+    for target in targets.values():
+        sides = analyse(target, old, new)
+        found += compare(*(Analysis(s.defined, s.library, s.api) for s in sides))
     changes = sorted(
         {change[:3]: change for change in found}.values(), key=lambda c: c.op
     )

@@ -18,6 +18,7 @@ _EXAMPLES = """examples:
   gen-ops init                             start a project in this folder
   gen-ops                                  generate, as [tool.gen-ops] says
   gen-ops generate opdefs -o my_ops --backend numpy
+  gen-ops build opdefs -o my_ops --kernels kernels.h
   gen-ops --check                          fail if the generated code is stale
   gen-ops import torch kernels.so -o opdefs
   gen-ops import onnx --domain com.microsoft -o opdefs
@@ -96,7 +97,14 @@ def _add_check(parser: argparse.ArgumentParser) -> None:
 
 def _add_generate(commands: Any, styles: Sequence[object]) -> None:
     example = "generate opdefs -o my_ops --backend numpy"
-    parser = _command(commands, "generate", "generate a package (the default)", example)
+    summary = "generate a package (the default)"
+    _add_targets(_command(commands, "generate", summary, example), styles)
+    example = "build opdefs -o my_ops --kernels kernels.h"
+    summary = "generate, and then compile C++ kernels"
+    _add_targets(_command(commands, "build", summary, example), styles)
+
+
+def _add_targets(parser: argparse.ArgumentParser, styles: Sequence[object]) -> None:
     options = list(target_options(styles).values())
     parser.set_defaults(target_options=options)
     add = parser.add_argument
@@ -229,7 +237,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         arguments = ["generate", *arguments]
     elif not first.startswith("-") and first not in commands:
         raise failure(f"unknown command {first!r}{hint(first, commands)}")
-    if arguments[0] == "generate":
+    if arguments[0] in ("generate", "build"):
         # A plug-in's flags exist only once its style is known.
         finder = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
         finder.add_argument("--style", nargs="?")

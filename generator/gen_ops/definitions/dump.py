@@ -83,6 +83,10 @@ def _fields(value: Named, record: Record) -> Any:
             item = [_fields(member, key.form.item) for member in item]
         elif name in ("shape", "returns", "checks"):
             item = [rule.text for rule in item]
+        elif name == "sizes":
+            item = {size.name.text: {"at_most": size.at_most.text} for size in item}
+        elif name == "gradient":
+            item = item.text
         elif name == "methods":
             item = [method.name for method in item]
         fields[name] = str(item) if name in ("type", "order", "signature") else item

@@ -216,6 +216,9 @@ ARG = Record(
             Scalar(values.any_number, _TEXT_SCHEMA),
             "The number that an allocated tensor starts with.",
         ),
+        "differentiable": Key(
+            FLAG, "`false` makes a floating tensor of a kernel a constant."
+        ),
         "no_default": _NO_DEFAULT,
         "rename_to": _RENAME,
         "description": _DESCRIPTION,
@@ -336,6 +339,17 @@ OP = Record(
             Scalar(rule_texts.one_or_many, _RULES_SCHEMA),
             "Conditions that each call must meet, such as `k % 16 == 0`.",
         ),
+        "sizes": Key(
+            Scalar(rule_texts.chosen_sizes, rule_texts.SIZES_SCHEMA),
+            "The sizes that its kernel chooses, such as `{k: {at_most: n}}`.",
+        ),
+        "gradient": Key(
+            Scalar(rule_texts.call, {"type": "string"}),
+            "The call that gives its kernel's gradients: `x = f_grad(grad(y), x)`.",
+            False,
+            ("grad", "backward", "vjp"),
+        ),
+        "batched": Key(FLAG, "Its kernel treats each position of `...` on its own."),
         "methods": Key(
             Many(METHOD),
             "Its methods and operators in `TensorMethods`, such as `clip` or `__mul__`.",

@@ -8,8 +8,10 @@ from typing import Any
 
 from ..diagnostics import Hints, Problems
 from ..model import BROKEN, MEMBER_KEYS, Attr, Library, Member, Op, rename_in_text
+from ..model.ops import by_name
 from ..model.sections import with_sections_moved
 from ..model.stated_defaults import without_default
+from ..rules.gradients import gradient_of
 from ..runtime.specs.ops import op_key
 from . import values
 from .check import check_choices, check_default
@@ -30,9 +32,7 @@ def merge(
 ) -> Library:
     """Applies `overrides` in order. Unless `complete`, an unknown op is no error."""
     ops = {op.key: with_sections_moved(op) for op in library.ops}
-    by_name: dict[str, list[Op]] = {}
-    for op in library.ops:
-        by_name.setdefault(op.name, []).append(op)
+    namesakes = by_name(library.ops)
     hints, reader = Hints(ops), TypedReader(library.dtypes)
     selecting = {id(each) for own in selections for each in own.overrides}
     selected: set[str] = set()
@@ -40,7 +40,7 @@ def merge(
         name, place = override["name"], override["places"].get("name")
         key = op_key(name, override.get("domain", ""), override.get("overload", ""))
         matches = (
-            [ops[key]] if key in ops else _matches(by_name.get(name, []), override)
+            [ops[key]] if key in ops else _matches(namesakes.get(name, []), override)
         )
         if len(matches) == 1:
             found = matches[0].key
@@ -53,7 +53,10 @@ def merge(
             problems.error(place, f"{name!r} could be {keys}; add {missing!r}")
         elif complete:
             problems.error(place, f"no op {key!r} to override{hints(key)}")
+    merged = by_name(ops.values())
     for op in list(ops.values()):
+        if complete:
+            gradient_of(op, merged, problems)
         check_choices(op, library.dtypes, problems)
         if selections and op.key not in selected:
             places = {**op.places, "visibility": selections[0].place}

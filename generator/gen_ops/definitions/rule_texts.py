@@ -5,12 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ..diagnostics import Place
-from ..model import RuleText
+from ..diagnostics import Place, hint
+from ..model import ChosenSize, RuleText
 from . import values
 from .nodes import Node
 
 _IN_BRACKETS = re.compile(r"\[(.*)\]|\((.*)\)", re.DOTALL)
+_LIMIT = "at_most"
+
+SIZES_SCHEMA = {
+    "type": "object",
+    "additionalProperties": {
+        "type": "object",
+        "properties": {_LIMIT: {"type": ["string", "integer"]}},
+        "required": [_LIMIT],
+    },
+}
 
 
 def shape(node: Node) -> tuple[RuleText, ...]:
@@ -24,6 +34,31 @@ def shape(node: Node) -> tuple[RuleText, ...]:
 
 def one_or_many(node: Node) -> tuple[RuleText, ...]:
     return _rejoined(node.value if isinstance(node.value, list) else [node])
+
+
+def call(node: Node) -> RuleText:
+    if not isinstance(node.value, str):
+        raise values.unexpected(node, "a call, such as x = f_grad(grad(y), x)")
+    return _text(node)
+
+
+def chosen_sizes(node: Node) -> tuple[ChosenSize, ...]:
+    if not isinstance(node.value, dict):
+        raise values.unexpected(node, "a mapping, such as {k: {at_most: n}}")
+    return tuple(
+        ChosenSize(_text(node.keys[name]), _limit(entry))
+        for name, entry in node.value.items()
+    )
+
+
+def _limit(entry: Node) -> RuleText:
+    if not isinstance(entry.value, dict) or not entry.value:
+        raise values.unexpected(entry, "its limit, such as {at_most: n}")
+    for key in entry.value:
+        if key != _LIMIT:
+            near = hint(key, [_LIMIT], {"max": _LIMIT, "maximum": _LIMIT})
+            raise values.Invalid(entry.keys[key], f"unknown key {key!r}{near}")
+    return _text(entry.value[_LIMIT])
 
 
 def _text(node: Node) -> RuleText:

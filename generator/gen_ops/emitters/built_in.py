@@ -11,7 +11,6 @@ import gen_ops_templates
 
 from ..engines.engine import Option
 from ..languages.python import HEADER
-from .emitter import Request
 
 TEMPLATES = Path(gen_ops_templates.__file__).parent
 
@@ -35,6 +34,6 @@ ONE_FILE_HEADER = f"{HEADER} Run gen-ops again instead."
 """It differs from a package's header, so that a package leaves such a file in it alone."""
 
 
-def lazily(module: str, function: str) -> Callable[[Request], Any]:
+def lazily(module: str, function: str) -> Callable[..., Any]:
     """Every run loads every built-in emitter, so each imports its code only when needed."""
-    return lambda request: getattr(importlib.import_module(module), function)(request)
+    return lambda *given: getattr(importlib.import_module(module), function)(*given)

@@ -15,7 +15,7 @@ from ..languages.python.formatting import DEFAULT_WIDTH, format_code
 
 if TYPE_CHECKING:  # these are slow to import, and a run with nothing to do needs none
     from ..api import Api
-    from ..model import Library
+    from ..model import Library, Op
     from .templates import Templates
 
 
@@ -59,6 +59,8 @@ class Emitter:
 
     Word it unlike any other emitter's, so that two outputs can share a folder.
     """
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """By suffix, the header of files whose comments have another form."""
     engines: Sequence[str] = ()
     """The values of `--backend` that it serves. By default it serves any, or none."""
     options: Sequence[Option] = ()
@@ -72,6 +74,8 @@ class Emitter:
 
     By default, that holds the functions of the default style.
     """
+    explain: Callable[[Request, Op], str] | None = field(default=None, repr=False)
+    """Gives a text that `show` prints after an op's function. By default there is none."""
     suffixes: Sequence[str] = ()
     """Those of its files. gen-ops removes no file with another, even if it has the header."""
     marker: str | None = None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -49,6 +49,14 @@ class RuleText:
         return Place(start.source, start.line, start.column + offset)
 
 
+@dataclass(frozen=True, slots=True)
+class ChosenSize:
+    """One entry of `sizes`: a size that the kernel chooses."""
+
+    name: RuleText
+    at_most: RuleText
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Member(Named):
     optional: bool = False
@@ -76,6 +84,7 @@ class Arg(Member):
     like: str | None = None
     dtype: str | None = None
     fill: complex | None = None
+    differentiable: bool = True
 
     @property
     def item_type(self) -> ArgType:
@@ -144,6 +153,9 @@ class Op(Named):
     deprecated: str = ""
     returns: tuple[RuleText, ...] | None = None
     checks: tuple[RuleText, ...] = ()
+    sizes: tuple[ChosenSize, ...] = ()
+    gradient: RuleText | None = None
+    batched: bool = False
     inputs: tuple[Arg, ...] = ()
     outputs: tuple[Arg, ...] = ()
     attrs: tuple[Attr, ...] = ()
@@ -230,6 +242,19 @@ class Library:
     """The engine's own."""
     split: Mapping[str, Place] = field(default_factory=dict)
     """The modules whose code may be spread over several files, and where each says so."""
+
+    def in_domain(self, domain: str) -> Library:
+        """The library with this domain for each op that states none."""
+        ops = (op if op.domain else replace(op, domain=domain) for op in self.ops)
+        return replace(self, ops=tuple(ops))
+
+
+def by_name(ops: Iterable[Op]) -> dict[str, list[Op]]:
+    """Ops of one name differ in their domain or overload."""
+    found: dict[str, list[Op]] = {}
+    for op in ops:
+        found.setdefault(op.name, []).append(op)
+    return found
 
 
 def plain_items(value: Any) -> list[Any]:

@@ -37,15 +37,16 @@ def digest_files(files: Mapping[str, bytes]) -> str:
     return digest(part for name in sorted(files) for part in (name, files[name]))
 
 
-def _file(output: Path) -> Path:
+def entry_for(output: Path, *others: str) -> Path:
+    """A file or folder of the cache that belongs to this output and these texts alone."""
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return Path(home, "gen-ops", digest([str(real(output))])[:32])
+    return Path(home, "gen-ops", digest([str(real(output)), *others])[:32])
 
 
 def load(output: Path, tools: str) -> LastRun:
     """The last run with these tools, or an empty record."""
     with contextlib.suppress(OSError, ValueError, TypeError):
-        checksum, _, body = _file(output).read_bytes().partition(b"\n")
+        checksum, _, body = entry_for(output).read_bytes().partition(b"\n")
         if checksum.decode() == digest([body]):
             run = LastRun(*json.loads(body))
             if run.tools == tools:
@@ -56,4 +57,4 @@ def load(output: Path, tools: str) -> LastRun:
 def save(output: Path, run: LastRun) -> None:
     body = json.dumps(run).encode()
     with contextlib.suppress(OSError):
-        replace_files({_file(output): digest([body]).encode() + b"\n" + body})
+        replace_files({entry_for(output): digest([body]).encode() + b"\n" + body})

@@ -32,6 +32,12 @@ class OutputFormat(NamedTuple):
     """A regular expression for what else may stand above the header."""
     compiled: Callable[[Sequence[Path]], Iterable[Path]] = lambda files: ()
     """Finds what was compiled from files, and must not outlive them."""
+    headers: tuple[tuple[str, str], ...] = ()
+    """Suffixes, each with the header that its files have in place of `header`."""
+
+    def header_of(self, name: str) -> str:
+        own = (header for suffix, header in self.headers if name.endswith(suffix))
+        return next(own, self.header)
 
 
 def temporary_name() -> str:
@@ -42,8 +48,8 @@ def is_temporary(path: Path) -> bool:
     return _TEMPORARY.fullmatch(path.name) is not None
 
 
-def with_header(text: str, form: OutputFormat) -> bytes:
-    return with_plain_endings(f"{form.header}\n{text}".encode())
+def with_header(name: str, text: str, form: OutputFormat) -> bytes:
+    return with_plain_endings(f"{form.header_of(name)}\n{text}".encode())
 
 
 def with_plain_endings(data: bytes) -> bytes:
@@ -52,14 +58,12 @@ def with_plain_endings(data: bytes) -> bytes:
 
 
 @functools.cache
-def _opening(form: OutputFormat) -> re.Pattern[str]:
+def _opening(line: str, preamble: str) -> re.Pattern[str]:
     """Matches a file that starts with the header, with only comments or a licence above."""
-    opener, *_, last = form.header.split()
+    opener, *_, last = line.split()
     rest = ".*" if re.search(r"\w", last) else f"(?s:.*?){re.escape(last)}"
-    above = filter(
-        None, (r"\s", re.escape(opener) + rest, _FRONT_MATTER, form.preamble)
-    )
-    header = rf"(?m:^{re.escape(form.header)}[ \t]*$)"
+    above = filter(None, (r"\s", re.escape(opener) + rest, _FRONT_MATTER, preamble))
+    header = rf"(?m:^{re.escape(line)}[ \t]*$)"
     return re.compile(rf"(?:(?!{header})(?:{'|'.join(above)}))*+{header}")
 
 
@@ -67,7 +71,8 @@ def has_header(path: Path, form: OutputFormat) -> bool:
     with contextlib.suppress(FileNotFoundError):  # another run may remove it meanwhile
         if path.is_file():
             with path.open(encoding="utf-8-sig", errors="replace") as file:
-                return _opening(form).match(file.read(_HEADER_REACH)) is not None
+                opening = _opening(form.header_of(path.name), form.preamble)
+                return opening.match(file.read(_HEADER_REACH)) is not None
     return False
 
 
@@ -125,7 +130,7 @@ def _obstacle(folder: Path, name: str, text: str, form: OutputFormat) -> str | N
         return f"{display(path)} clashes with another output there"
     if path.is_symlink():
         # Sandboxed builds present every file as a link, and a right one needs no writing.
-        if path.is_file() and content(path) == with_header(text, form):
+        if path.is_file() and content(path) == with_header(name, text, form):
             return None
         cause = "is a link"
     elif not has_header(path, form) and path.exists():

@@ -54,7 +54,9 @@ def synchronise(
     folder: Path, texts: Mapping[str, str], form: OutputFormat, check: bool = False
 ) -> Report:
     """Writes `texts`, each under the header. With `check`, only says what differs."""
-    wanted = {name: with_header(text, form) for name, text in sorted(texts.items())}
+    wanted = {
+        name: with_header(name, text, form) for name, text in sorted(texts.items())
+    }
     refuse_foreign(folder, texts, form)
     report, present = _compare(folder, wanted, form)
     if check:

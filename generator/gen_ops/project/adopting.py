@@ -107,7 +107,7 @@ def plan_adoption(path: Path, target: Target, project: Project) -> Changes:
     )
     files = {
         overrides: adoption.overrides.encode(),
-        output: with_header(adoption.code, form),
+        output: with_header(output.name, adoption.code, form),
         real(path) if path.is_symlink() else path: edited,
     }
     return Changes(names, adoption.staying, files)

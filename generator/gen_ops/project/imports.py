@@ -53,7 +53,7 @@ class Imported(NamedTuple):
     def _dropped(self, output: Path) -> Iterator[str]:
         """An import replaces whole files, which an earlier one may have filled."""
         for name, text in self.files.items():
-            path, new = output / name, with_header(text, IMPORTED)
+            path, new = output / name, with_header(name, text, IMPORTED)
             if has_header(path, IMPORTED) and content(path) != new:
                 old = load([read_source(path)], Problems()).library.ops
                 if lost := [op.key for op in old if op.key not in self.op_keys]:

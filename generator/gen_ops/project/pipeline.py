@@ -7,7 +7,7 @@ import importlib
 import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..definitions.files import find_definitions, read_definitions, read_source, walk
 from ..diagnostics import GenOpsError, Problem, Problems, Source, display, failure, real
@@ -20,6 +20,9 @@ from .inputs import named_paths, with_contents
 from .settings import Target, formatter_settings, target_options
 from .styles import check_target, emitter_of, language_of, output_format, request_for
 from .tool_digests import digest_tools
+
+if TYPE_CHECKING:
+    from ..output.cmake import Built
 
 StrPath = str | os.PathLike[str]
 
@@ -143,7 +146,7 @@ def plan(
         )
         files = _emit(request)
     refuse_foreign(folder, files, form)
-    written = {name: with_header(text, form) for name, text in files.items()}
+    written = {name: with_header(name, text, form) for name, text in files.items()}
     run = caching.LastRun(
         tools,
         inputs,
@@ -160,6 +163,16 @@ def plan(
         return completed(report, run)
 
     return finish
+
+
+def compile_kernels(
+    target: Target, use_cache: bool, progress: Callable[[str], None]
+) -> Built:
+    """Builds the library of a target whose files are written."""
+    from ..output.cmake import build
+
+    assert target.output is not None
+    return build(target.output, target.options["kernels"], use_cache, progress)
 
 
 def emitted(target: Target, sources: Iterable[Source]) -> Mapping[str, str]:
@@ -233,7 +246,10 @@ def dependencies(target: Target, project_file: Path | None) -> list[Path]:
 
 
 def _digest_tools(emitter: Emitter, settings: Mapping[str, Any]) -> str:
-    templates = emitter.templates.rglob("*.jinja") if emitter.templates else ()
+    # An emitter may also copy files of its own kinds from among its templates.
+    suffixes = (".jinja", *emitter.suffixes)
+    found = walk(emitter.templates)[1] if emitter.templates else ()
+    templates = (file for file in found if file.suffix in suffixes)
     code = digest_tools(emitter.emit, ("black", "jinja2", "markdown_it"), *templates)
     return caching.digest([repr(settings), code])
 

@@ -76,7 +76,7 @@ def _plan(
             refuse_foreign(output, imported.files, IMPORTED)
             if inputs != _digest_inputs(job):  # a source was saved meanwhile
                 inputs = None
-            files = {n: with_header(t, IMPORTED) for n, t in imported.files.items()}
+            files = {n: with_header(n, t, IMPORTED) for n, t in imported.files.items()}
             count = len(imported.op_keys)
             record = _CachedImport(
                 inputs, _digests(files), count, imported.warnings, imported.looked_up

@@ -49,6 +49,11 @@ class Target(NamedTuple):
         """`values` are by the names of `target_options`."""
         own = {key: value for key, value in values.items() if key in self._fields}
         others = {key: value for key, value in values.items() if key not in own}
+        # A target is for kernels or for one backend, so either replaces an inherited other.
+        if values.get("backend") and "kernels" not in values:
+            others["kernels"] = ()
+        if values.get("kernels") and "backend" not in values:
+            own["backend"] = None
         places = {key: at for key, at in self.places.items() if key not in values}
         return self._replace(**own, options={**self.options, **others}, places=places)
 
@@ -92,7 +97,7 @@ _SHARED_OPTIONS = (
     Option(
         name="style",
         metavar="S",
-        help="the kind of output: chain (the default), plain, protocol or a plug-in's",
+        help="the kind of output: chain (the default), plain, protocol, kernels or a plug-in's",
     ),
     Option(
         name="templates",

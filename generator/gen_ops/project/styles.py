@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,9 @@ from .settings import Target
 if TYPE_CHECKING:
     from ..definitions.reading import Libraries
 
+KERNELS = "kernels"
+"""The style that has a library to compile, and the option that chooses it."""
+
 
 def style_of(target: Target) -> str:
     places = target.places
@@ -29,6 +33,8 @@ def style_of(target: Target) -> str:
         language = target.language or "python"
         if problem := language_problem(language):
             raise failure(problem, places.get("language"))
+        if language == "python" and target.options.get(KERNELS):
+            return KERNELS
         return DEFAULT_STYLES[language]
     if problem := style_problem(target.style):
         raise failure(problem, places.get("style"))
@@ -37,6 +43,10 @@ def style_of(target: Target) -> str:
         message = f"the style {target.style} writes {language}, not {target.language}"
         raise failure(message, places.get("language") or places.get("style"))
     return target.style
+
+
+def has_kernels(target: Target) -> bool:
+    return style_of(target) == KERNELS
 
 
 def emitter_of(target: Target) -> Emitter:
@@ -58,6 +68,9 @@ def check_target(target: Target) -> None:
             style,
             target.backend in emitter.engines or not emitter.engines,
         )
+    if style == KERNELS and target.backend:
+        message = "kernels serve every engine, so they take no --backend (`backend`)"
+        problems.error(places.get("backend") or places.get(KERNELS), message)
     if not is_served:
         message = f"the backend {target.backend} has no {subject} form"
         if target.backend is None:
@@ -87,6 +100,7 @@ def output_format(emitter: Emitter, output: Path) -> tuple[Path, OutputFormat]:
         only=output.name if emitter.one_file else None,
         preamble=language.preamble,
         compiled=language.compiled,
+        headers=tuple(emitter.headers.items()),
     )
     return output.parent if emitter.one_file else output, form
 
@@ -95,10 +109,14 @@ def request_for(
     target: Target, emitter: Emitter, libraries: Libraries, problems: Problems
 ) -> Request:
     unset = {option.name: () if option.many else None for option in emitter.options}
+    defined, merged = libraries.defined, libraries.merged
+    if emitter is built_in_emitters()[KERNELS] and target.output:
+        package = Path(os.path.abspath(target.output)).name
+        defined, merged = defined.in_domain(package), merged.in_domain(package)
     return Request(
         emitter=emitter,
-        library=libraries.merged,
-        defined=libraries.defined,
+        library=merged,
+        defined=defined,
         engine=find_engine(target.backend),
         options={**unset, **target.options},
         output=target.output or Path(),

@@ -9,7 +9,7 @@ from ..model import Arg, Attr, Op, RuleText
 from .parser import parse
 from .resolved import Binding, Rules, TensorRule, terms_of
 from .tensors import TensorReader, has_rule, named, near_miss, spelling
-from .tree import REST, Expression, Name, Size, Wildcard, names_in
+from .tree import REST, Expression, Name, Number, Size, Wildcard, is_one_of, names_in
 from .types import TypeChecker, misuse, scalar_type
 
 
@@ -21,7 +21,7 @@ def rules_of(op: Op, own_dtypes: Sequence[str], problems: Problems) -> Rules | N
         members, slots = [*op.inputs, *op.settable_attrs()], op.members_in(op.signature)
     listed = set(map(id, slots))
     left_out = [member for member in members if id(member) not in listed]
-    has_keys = op.checks or op.returns is not None
+    has_keys = op.checks or op.sizes or op.returns is not None
     if not (has_keys or left_out or any(map(has_rule, (*op.inputs, *op.outputs)))):
         return None
     words = [slot.name for slot in op.signature.slots] if op.signature else []
@@ -58,11 +58,18 @@ class _Analysis:
         kernel_sizes = _bindings(passed, lambda name: name not in self._attrs)
 
         known = [*sizes, *(name for name, role in added.items() if role == "size")]
+        chosen = self._chosen(known, outputs)
         checker = TypeChecker(op, self._attrs, known, self._problems)
-        for rule in (*inputs, *outputs):
-            for size in rule.shape or ():
-                if not isinstance(size, Wildcard):
-                    checker.require(size, "int")
+        written = [size for rule in inputs for size in rule.shape or ()]
+        written += [
+            size
+            for rule in outputs
+            for size in rule.shape or ()
+            if not is_one_of(size, chosen)
+        ]
+        for size in (*written, *chosen.values()):
+            if not isinstance(size, Wildcard):
+                checker.require(size, "int")
         for condition in conditions:
             checker.require(condition, "bool")
         self._check_indexes((*conditions, *terms_of(inputs)))
@@ -79,6 +86,7 @@ class _Analysis:
             settled=tuple(m for m in self._left_out if _is_settled(m, sizes)),
             sizes=sizes,
             kernel_sizes=kernel_sizes,
+            chosen=chosen,
             types=checker.types,
         )
 
@@ -92,6 +100,22 @@ class _Analysis:
                 yield parse(text)
             except GenOpsError as error:
                 self._problems.errors += error.problems
+
+    def _chosen(
+        self, known: Sequence[str], outputs: tuple[TensorRule, ...]
+    ) -> dict[str, Expression]:
+        chosen = {}
+        for size in self._op.sizes:
+            name = size.name.text
+            if name in known or name in self._attrs:
+                fault = "has its value from the call, so the kernel cannot choose it"
+            elif not any(Name(name) in (rule.shape or ()) for rule in outputs):
+                fault = "must be a whole item in the shape of an output"
+            else:
+                chosen[name] = next(iter(self._parsed([size.at_most])), Number(0))
+                continue
+            self._problems.error(size.name.place, f"{name!r} {fault}")
+        return chosen
 
     def _added(self, inputs: tuple[TensorRule, ...]) -> dict[str, str]:
         dtypes = {rule.dtype.name for rule in inputs if isinstance(rule.dtype, Name)}

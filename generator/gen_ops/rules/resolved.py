@@ -55,6 +55,8 @@ class Rules:
     """What the function reads from its inputs, by name. One name may be `...`."""
     kernel_sizes: Mapping[str, Binding]
     """The same for a kernel, which is given every attr and no added parameter."""
+    chosen: Mapping[str, Expression]
+    """The limit of each size that the kernel chooses."""
     types: Mapping[str, str]
     """`int`, `float` or `bool`, for each name that an expression has. For a list, its items'."""
 

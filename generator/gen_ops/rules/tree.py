@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import TypeAlias
@@ -76,6 +76,11 @@ def walk(*roots: Size) -> Iterator[Expression]:
 
 def names_in(*roots: Size) -> list[Name]:
     return [node for node in walk(*roots) if isinstance(node, Name)]
+
+
+def is_one_of(size: Size, names: Container[str]) -> bool:
+    """Whether an item of a shape is nothing but one of these names."""
+    return isinstance(size, Name) and size.index is None and size.name in names
 
 
 def conjuncts(condition: Expression) -> Iterator[Expression]:

@@ -40,6 +40,8 @@ def misuse(name: str, op: Op, attrs: Mapping[str, Attr]) -> str | None:
     """Why a name that is none of `attrs` cannot be that of a size either."""
     if any(arg.name == name for arg in op.inputs):
         return f"{name!r} is a tensor; name its sizes in its 'shape', and use those"
+    if any(size.name.text == name for size in op.sizes):
+        return f"the kernel chooses {name!r}, so it can only be a whole item of an output's shape"
     if op.attr(name) is not None:
         return f"the inputs determine {name!r}, so a rule cannot use it"
     for written, attr in attrs.items():

@@ -39,8 +39,8 @@ class FakeView(NamedTuple):
 
 
 def ops_with_fakes(request: Request) -> list[Op]:
-    """Those whose outputs all have `like`."""
-    ops = [own[0].op for own in request.api.ops.values()]
+    """Those whose outputs all have `like`, and no size that only the kernel knows."""
+    ops = [own[0].op for own in request.api.ops.values() if not own[0].op.sizes]
     return [op for op in ops if op.outputs and all(arg.like for arg in op.outputs)]
 
 
