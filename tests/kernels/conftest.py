@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import importlib
+import itertools
 import os
 import shutil
 import subprocess
@@ -84,6 +85,6 @@ def growth():
     def call(action, runs=500):
         # A cache may grow at any one time, and a leak grows every time.
         used = [used_after(action, runs) for _ in range(4)]
-        return min(after - before for before, after in zip(used, used[1:])) / runs
+        return min(after - before for before, after in itertools.pairwise(used)) / runs
 
     return call

@@ -309,7 +309,9 @@ def gradients(norm, x):
     return jax.jit(jax.grad(lambda *a: jax.numpy.sin(norm(*a)).sum(), (0, 1)))(x, weight)
 mapped = jax.shard_map(rms_norm, mesh=mesh, in_specs=(P("rows"), P()), out_specs=P("rows"))
 split = jax.device_put(x, NamedSharding(mesh, P("rows")))
-for found in gradients(rms_norm, split), gradients(mapped, x):
+explicit = jax.make_mesh((2,), ("rows",), axis_types=(jax.sharding.AxisType.Explicit,))
+typed = jax.device_put(x, NamedSharding(explicit, P("rows")))
+for found in gradients(rms_norm, split), gradients(mapped, x), gradients(rms_norm, typed):
     for pair in zip(found, gradients(rms_norm, x)):
         np.testing.assert_allclose(*pair, atol=1e-5)
 """

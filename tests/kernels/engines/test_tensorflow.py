@@ -138,7 +138,7 @@ def test_the_op_itself_has_a_shape_function():
 
     with tf.Graph().as_default():
         assert node("KitRmsNorm", [None, 3, None], [8]).outputs[0].shape == [None, 3, 8]
-        assert node("KitPad", [2, 3]).outputs[0].shape == [2, None]
+        assert node("KitMultiply", [2, None], [None, 3]).outputs[0].shape == [2, 3]
         assert node("KitExp", None).outputs[0].shape.rank is None
         with pytest.raises(ValueError, match="weight must have the shape"):
             node("KitRmsNorm", [3], [8])
@@ -189,12 +189,17 @@ def test_it_runs_on_the_calling_thread(ops):
 def test_nothing_leaks(ops, growth):
     x = ones(9)
 
-    def action():
-        ops.pad(x, x[0])
-        with contextlib.suppress(tf.errors.OpError):
-            ops.misbehave(x, "worker")
+    def growth_of_failing(function, *arguments):
+        def action():
+            with contextlib.suppress(tf.errors.OpError):
+                function(*arguments)
 
-    assert growth(action) < 8
+        return growth(action)
+
+    assert growth(lambda: ops.pad(x, x[0])) < 8
+    # TensorFlow itself keeps some memory for each error.
+    own_leak = growth_of_failing(tf.matmul, x[None], x[None])
+    assert growth_of_failing(ops.misbehave, x, "worker") < own_leak + 24
 
 
 def test_gradients(ops, run):
@@ -272,7 +277,7 @@ LOADING = """
 import sys, tensorflow as tf, kit.tensorflow
 model = tf.saved_model.load(sys.argv[1])
 with tf.GradientTape() as tape:
-    y = model.call(tf.ones((3, 2)))
+    y = model.call(tf.ones((3, 4)))
 print(y.shape, tape.gradient(y, model.weight).numpy().tolist())
 """
 
@@ -281,8 +286,8 @@ def test_a_saved_model_loads_and_trains_in_a_new_process(ops, built_kit, tmp_pat
     model = tf.Module()
     model.weight = tf.Variable([1.0, 2, 3, 4])
     model.call = tf.function(
-        lambda x: ops.rms_norm(ops.pad(x, mode="edge"), model.weight, eps=0.0),
-        input_signature=[tf.TensorSpec([None, 2])],
+        lambda x: ops.rms_norm(x, model.weight, eps=0.0),
+        input_signature=[tf.TensorSpec([None, 4])],
     )
     tf.saved_model.save(model, str(tmp_path))
     command = [sys.executable, "-c", LOADING, tmp_path]

@@ -126,7 +126,7 @@ WRONG_CALLS = [
         "each item of floats must be one of",
     ),
     (lambda: own.fold(ones(4), 0), "divides by zero"),
-    (lambda: own.fold(ones(4), 3), "n % parts == 0 must hold (n = 4, parts = 3)"),
+    (lambda: own.fold(ones(4), 3), "n % parts == 0 must hold (parts = 3, n = 4)"),
     (lambda: own.fold(ones(4), -2), "negative size"),
 ]
 

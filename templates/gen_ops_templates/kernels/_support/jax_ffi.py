@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -89,7 +90,32 @@ def call_handler(
         vmap_method="sequential",
         input_output_aliases={present.index(i): at for at, i in enumerate(op.refs)},
     )
-    return list(handler(*arrays, **named))
+    return varying_alike(handler(*arrays, **named), arrays)
+
+
+def varying_alike(arrays: Sequence[Any], others: Sequence[Any]) -> list[Any]:
+    """Within `shard_map`, marks `arrays` as differing between devices wherever `others` do.
+
+    JAX does this for its own ops, and sums a shared input's gradient only if it is done.
+    """
+    lax: Any = jax.lax
+    # JAX has renamed this function, and the attribute below.
+    mark = partial(lax.pcast, to="varying") if hasattr(lax, "pcast") else lax.pvary
+
+    def axes_of(x: Any) -> set[Any]:
+        kind: Any = jax.typeof(x)
+        has_new_name = hasattr(kind, "manual_axis_type")
+        return set(kind.manual_axis_type.varying if has_new_name else kind.vma)
+
+    axes = set[Any]().union(*(axes_of(x) for x in others if x is not None))
+    return [
+        (
+            mark(x, tuple(lacking))
+            if x is not None and (lacking := axes - axes_of(x))
+            else x
+        )
+        for x in arrays
+    ]
 
 
 def _type_of(

@@ -14,7 +14,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from .attrs import converter
-from .jax_ffi import call_handler, padding_of, target_of
+from .jax_ffi import call_handler, padding_of, target_of, varying_alike
 from .library import load, require_version
 from .specs import Op, Tensor, is_batch, packed
 
@@ -53,7 +53,8 @@ def _caller(op: Op, ops: Mapping[str, Op]) -> Call:
     count, convert = len(op.inputs), converter(op, lambda dtype: jnp.dtype(dtype).name)
 
     def traced(attrs: _Attrs, *inputs: Any) -> Any:
-        return packed(_differentiable(op, attrs.values, ops)(inputs))
+        apply = _differentiable(op, attrs.values, ops)
+        return packed(apply(varying_alike(inputs, inputs)))
 
     traced.__name__ = op.name
     jitted = jax.jit(traced, static_argnums=0)

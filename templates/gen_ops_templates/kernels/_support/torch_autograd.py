@@ -113,6 +113,7 @@ def in_place_kernel(op: Op, overload: Any) -> Call:
     """Counts each write, so that autograd refuses a saved tensor that has changed."""
     refs = op.refs
 
+    @internals.untraced
     def kernel(keys: Any, *arguments: Any) -> Any:
         for index in refs:
             if arguments[index] is not None:
@@ -126,6 +127,7 @@ def in_place_kernel(op: Op, overload: Any) -> Call:
 def lazy_sign_kernel(op: Op, overload: Any) -> Call:
     """For lazily negated or conjugated tensors, which PyTorch would not write back to."""
 
+    @internals.untraced
     def kernel(*arguments: Any) -> Any:
         resolved = [
             x.resolve_conj().resolve_neg() if isinstance(x, torch.Tensor) else x

@@ -56,6 +56,19 @@ def has_tangent(tensor: torch.Tensor) -> bool:
     return _forward_ad.unpack_dual(tensor).tangent is not None
 
 
+def untraced(function: Callable[..., Any]) -> Callable[..., Any]:
+    """`torch.compiler.disable`, which takes a second to import and slows each call.
+
+    After a graph break, Dynamo would compile a dispatcher kernel, and lose its checks.
+    """
+    frames = _C._dynamo.eval_frame
+    skip = frames._FrameAction.SKIP
+    frames.set_code_exec_strategy(
+        function.__code__, frames._FrameExecStrategy(skip, skip)
+    )
+    return function
+
+
 def bare_call(overload: Any) -> Callable[..., Any]:
     """The C++ function behind an overload. Calling it directly saves a Python frame."""
     call: Callable[..., Any] = overload._op

@@ -22,6 +22,7 @@ from .torch_internals import (
     below_autograd,
     is_in_forward_mode,
     is_in_torch_func,
+    untraced,
 )
 
 Call = Callable[..., Any]
@@ -66,12 +67,15 @@ def _add_kernels(op: Op, overload: Any, calls: Mapping[str, Call]) -> None:
     )
     autograd = torch_autograd.autograd_kernel(op, overload, calls)
 
+    @untraced
     def autograd_kernel(keys: Any, *given: Any) -> Any:
         return autograd(keys, *given, *defaults[len(given) :])
 
+    @untraced
     def fake_kernel(*given: Any) -> Any:
         return torch_tracing.fake_kernel(op, *given, *defaults[len(given) :])
 
+    @untraced
     def vmap_rule(info: Any, axes: Any, *given: Any) -> Any:
         arguments = *given, *defaults[len(given) :]
         return torch_tracing.vmap_rule(op, overload, info.batch_size, axes, arguments)

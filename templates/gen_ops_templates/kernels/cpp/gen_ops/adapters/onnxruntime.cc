@@ -85,9 +85,28 @@ class Kernel {
                     const KernelInfo* node, const char* name) {
     size_t count = 0;
     check(read(node, name, nullptr, &count));
+    if (count == 0) check_is_empty(node, name);
     const Span<T> items = arena_.make<T>(count);
     check(read(node, name, items.data(), &count));
     return items;
+  }
+
+  // onnxruntime reads an attr of any other type as an empty list.
+  static void check_is_empty(const KernelInfo* node, const char* name) {
+    auto succeeds = [](Status* status) {
+      return !Owned<Status>(status, api->ReleaseStatus);
+    };
+    int64_t integer;
+    float real;
+    size_t length = 0, ints = 0, floats = 0;
+    check(api->KernelInfoGetAttributeArray_int64(node, name, nullptr, &ints));
+    check(api->KernelInfoGetAttributeArray_float(node, name, nullptr, &floats));
+    if (ints > 0 || floats > 0 ||
+        succeeds(api->KernelInfoGetAttribute_int64(node, name, &integer)) ||
+        succeeds(api->KernelInfoGetAttribute_float(node, name, &real)) ||
+        succeeds(api->KernelInfoGetAttribute_string(node, name, nullptr, &length))) {
+      fail({"it is not an empty list"});
+    }
   }
 
   Value read_attr(const AttrSpec& spec, const KernelInfo* node) {
@@ -148,7 +167,7 @@ class OnnxruntimeCall final : public Host {
     check(api->KernelContext_GetInputCount(context_, &inputs));
     check(api->KernelContext_GetOutputCount(context_, &results));
     if (static_cast<int64_t>(results) != op_.result_count()) {
-      fail({"its node must have ", to_text(op_.result_count()), " outputs"});
+      fail({"its node must have ", to_text(op_.result_count()), " output(s)"});
     }
     for (size_t i = 0; i < inputs; ++i) {
       const Tensor* tensor = nullptr;

@@ -155,6 +155,7 @@ class TorchCall final : public Host {
       void* data = read_input(i);
       if (op_.inputs[i].is_ref()) ref_data_[ref++] = data;
     }
+    refuse_shared_writes();
     call_.run(Device::kCpu);
     for (int i = 0; i < op_.inputs.size(); ++i) {
       if (op_.inputs[i].is_ref() && copies_[i]) {
@@ -216,6 +217,24 @@ class TorchCall final : public Host {
     }
     call_.set_input(i, dtype, shape, data);
     return data;
+  }
+
+  // The call finds dense tensors that overlap, but it sees only a copy of a strided
+  // one. Like PyTorch's own ops, this does not look for strided ones that overlap in
+  // part.
+  void refuse_shared_writes() const {
+    for (int i = 0; i < op_.inputs.size(); ++i) {
+      if (!op_.inputs[i].is_ref() || !copies_[i]) continue;
+      const void* start = get(api->torch_get_const_data_ptr, arguments_.input(i));
+      for (int other = 0; other < op_.inputs.size(); ++other) {
+        Tensor* tensor = arguments_.input(other);
+        if (other != i && op_.inputs[other].is_ref() &&
+            get(api->aoti_torch_is_defined, tensor) &&
+            get(api->torch_get_const_data_ptr, tensor) == start) {
+          fail_for_shared_writes(op_.inputs[i], op_.inputs[other]);
+        }
+      }
+    }
   }
 
   Tensor* new_tensor(DType dtype, Ints shape) {

@@ -144,8 +144,7 @@ void Call::separate_inputs() {
       if (other != i && op_.inputs[other].is_ref()) {
         is_overwritten |= overlap(inputs_[i], inputs_[other]);
         if (is_overwritten && op_.inputs[i].is_ref()) {
-          fail({"it writes to ", op_.inputs[i].name, " and ", op_.inputs[other].name,
-                ", so they must not share memory"});
+          fail_for_shared_writes(op_.inputs[i], op_.inputs[other]);
         }
       }
     }

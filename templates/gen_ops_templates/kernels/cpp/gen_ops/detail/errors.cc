@@ -32,6 +32,10 @@ void fail(std::initializer_list<std::string_view> parts) {
   throw std::invalid_argument(text);
 }
 
+void fail_for_shared_writes(const TensorSpec& a, const TensorSpec& b) {
+  fail({"it writes to ", a.name, " and ", b.name, ", so they must not share memory"});
+}
+
 std::string current_error(std::string_view subject) {
   const std::string start = std::string(subject) + ": ";
   try {

@@ -11,6 +11,8 @@ namespace gen_ops::detail {
 // Throws an error whose text is these parts.
 [[noreturn]] void fail(std::initializer_list<std::string_view> parts);
 
+[[noreturn]] void fail_for_shared_writes(const TensorSpec& a, const TensorSpec& b);
+
 // The text of the exception that is being handled, after the name of `subject`.
 std::string current_error(std::string_view subject);
 

@@ -145,12 +145,12 @@ std::string Shapes::known_values() const {
   auto append = [&](const char* name, const std::string& value) {
     text.append(text.empty() ? " (" : ", ").append(name).append(" = ").append(value);
   };
+  for (int i = 0; i < attrs_.size(); ++i) {
+    append(op_.attrs[i].name, to_text(op_.attrs[i], attrs_[i]));
+  }
   if (rest_) append("...", to_text(Ints(*rest_)));
   for (int i = 0; i < sizes_.size(); ++i) {
     if (sizes_[i] != kUnknownSize) append(op_.sizes[i], to_text(sizes_[i]));
-  }
-  for (int i = 0; i < attrs_.size(); ++i) {
-    append(op_.attrs[i].name, to_text(op_.attrs[i], attrs_[i]));
   }
   return text.empty() ? text : text + ")";
 }
