@@ -141,16 +141,18 @@ def plan(
             formatter_settings=settings,
             last_results=last.results or {},
         )
-        files = _emit(request)
+        files, results = _emit(request), request.results
+        op_count = sum(op.visibility != "skip" for op in request.library.ops)
+        del request  # or the collector would search all of it as soon as it is back
     refuse_foreign(folder, files, form)
-    written = {name: with_header(text, form) for name, text in files.items()}
+    written = {name: with_header(text, form) for name, text in files.items() if cache}
     run = caching.LastRun(
         tools,
         inputs,
-        caching.digest_files(written) if cache else "",
-        sum(op.visibility != "skip" for op in request.library.ops),
+        caching.digest_files(written),
+        op_count,
         tuple(map(str, problems.warnings)),
-        request.results,
+        results,
     )
 
     def finish(check: bool) -> Report:

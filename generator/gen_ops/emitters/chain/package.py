@@ -33,6 +33,7 @@ def emit(request: Request) -> dict[str, str]:
     if api.methods:
         mixin = mixin_view(api, {name: own[0] for name, own in views.items()}, request)
         rendered[f"{METHODS_MODULE}.py"] = render("methods.py.jinja", mixin=mixin)
+    del views  # black and the formatted text can have their memory
     formatter = Formatter(request)
     files = {"py.typed": ""}
     for path, text in rendered.items():
