@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import bisect
-import difflib
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -32,6 +31,8 @@ class Hints:
         self._asked = 0
 
     def __call__(self, word: str) -> str:
+        import difflib  # slow, and a run with no mistake needs no hint
+
         word = word[:100].lower()
         self._asked += 1
         is_cheap = self._asked <= _FULL_SEARCHES or len(self._known) <= _LISTED

@@ -48,7 +48,8 @@ def with_header(text: str, form: OutputFormat) -> bytes:
 
 def with_plain_endings(data: bytes) -> bytes:
     """Git may check a file out with CRLF, which must not make it count as changed."""
-    return data.replace(b"\r\n", b"\n")
+    # Looking for one byte is many times quicker than looking for two.
+    return data.replace(b"\r\n", b"\n") if b"\r" in data else data
 
 
 @functools.cache

@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from .differences import describe
 from .lock import LOCK_FILE, locked
 from .ownership import (
     OutputFormat,
@@ -136,5 +135,7 @@ def _remove_compiled(files: Sequence[Path], form: OutputFormat) -> None:
 
 
 def _diff(report: Report, old: Mapping[str, bytes], new: Mapping[str, bytes]) -> str:
+    from .differences import describe  # slow, and only a check needs it
+
     names = sorted([*report.written, *report.removed])
     return "".join(describe(report.output / n, old.get(n), new.get(n)) for n in names)

@@ -19,10 +19,10 @@ _TEMPLATES = Path(gen_ops_templates.__file__).parent
 def digest_tools(
     function: Callable[..., object], libraries: Iterable[str], *others: Path
 ) -> str:
-    """Reads the code of gen-ops and of `function`, since an edit keeps their versions."""
-    files = {*_OURS.rglob("*.py"), *_TEMPLATES.rglob("*.jinja"), *_files_of(function)}
-    files.update(filter(Path.is_file, others))
-    installed = map(_installation, ("yaml", *libraries))
+    """Follows the files of gen-ops and of `function`, since an edit keeps their versions."""
+    ours = sorted([*_find(_OURS, ".py"), *_find(_TEMPLATES, ".jinja")])
+    installed = [*map(_stamp, ours), *map(_installation, ("yaml", *libraries))]
+    files = {*_files_of(function), *filter(Path.is_file, others)}
     return digest([*installed, *map(Path.read_bytes, sorted(files, key=str))])
 
 
@@ -41,8 +41,20 @@ def _files_of(function: Callable[..., object]) -> Iterator[Path]:
             yield from Path(folder).rglob("*.py")
 
 
+def _find(folder: Path, suffix: str) -> Iterator[str]:
+    """Every run lists hundreds of files, for which `pathlib` is several times slower."""
+    for root, subfolders, names in os.walk(folder):
+        subfolders[:] = [name for name in subfolders if name != "__pycache__"]
+        yield from (root + os.sep + name for name in names if name.endswith(suffix))
+
+
+def _stamp(file: str) -> str:
+    """Changes when a file is edited or installed anew; reading it is much slower."""
+    status = os.stat(file)
+    return f"{file} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
 def _installation(module: str) -> str:
     """Changes when a library is installed anew; asking for its version is much slower."""
     spec = importlib.util.find_spec(module)
-    file = spec and spec.origin
-    return f"{file} {file and os.stat(file).st_ctime_ns}"
+    return _stamp(spec.origin) if spec and spec.origin else ""
