@@ -180,7 +180,8 @@ def function_view(
         # Type checkers read a result class off the spec's own arguments.
         spec_type = ""
         if returning or len(op.outputs) < 2:
-            outputs = hints.of_result(replace(plan, rules=None), scope, options)
+            bare = replace(plan, rules=None) if plan.rules else plan
+            outputs = hints.of_result(bare, scope, options)
             spec_type = f": {scope.spell('_Op')}[{outputs}]"
         spec = lay_out(around(f"{spec_name}{spec_type} = ", value), width)
     return FunctionView(
@@ -197,7 +198,7 @@ def function_view(
         decorator=decorator(function.name, warning, scope, width) if warning else None,
         declared=declared,
         returns=returns,
-        docstring=_docstring(description, warning, request),
+        docstring=_docstring(description, warning, width),
         forward=forward,
         call=call,
         direct=direct,
@@ -255,17 +256,9 @@ def constants_apart(
     return chosen, tuple(lay_out(value, width) for value in values)
 
 
-def _docstring(description: Description, warning: str, request: Request) -> str:
-    def make() -> str:
-        lines = docstrings.function_lines(
-            description, warning, request.line_length - len(INDENT)
-        )
-        return docstrings.quote(lines, INDENT)
-
-    # Only long texts need the Markdown parser, and are worth remembering.
-    if not description.body:
-        return make()
-    return request.cached(f"docstring {description!r} {warning}", make)
+def _docstring(description: Description, warning: str, width: int) -> str:
+    lines = docstrings.function_lines(description, warning, width - len(INDENT))
+    return docstrings.quote(lines, INDENT)
 
 
 def decorator(name: str, warning: str, scope: Scope, width: int) -> str:
