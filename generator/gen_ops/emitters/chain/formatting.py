@@ -16,7 +16,7 @@ from ..templates import CUT
 _DOCSTRING = re.compile(r'^ *r?""".*?(?<!\\)"""$', re.MULTILINE | re.DOTALL)
 # Black has its own ways with long lines, wide characters, escapes and quotes. It cannot
 # break a line that is one string or one word, or the head of a definition.
-_UNBREAKABLE = r' *(?:"[^"]*",?|\w+,|def \w+\()$'
+_UNBREAKABLE = re.compile(r' *(?:"[^"]*",?|\w+,|def \w+\()')
 _PREDICTED = ("line-length", "skip-string-normalization", "target-version")
 """Settings under which black still leaves the views' layout alone."""
 _ESCAPE = re.compile(r"\\(?![nt])")
@@ -27,9 +27,6 @@ class Formatter:
         settings = request.formatter_settings
         self._black = request.format_python
         self._width = settings.get("line-length", DEFAULT_WIDTH)
-        self._overlong = re.compile(
-            rf"^(?!{_UNBREAKABLE}).{{{self._width + 1}}}", re.MULTILINE
-        )
         self._has_own_style = any(
             value for key, value in settings.items() if key not in _PREDICTED
         )
@@ -57,10 +54,16 @@ class Formatter:
         return code if is_default else self._black(code)
 
     def _needs_black(self, piece: str) -> bool:
-        code = _DOCSTRING.sub("", piece)
-        if self._has_own_style or not code.isascii() or _ESCAPE.search(code):
+        # Docstrings do not count, but are slow to find, and most pieces pass with them.
+        return self._has_own_style or (
+            self._may_differ(piece) and self._may_differ(_DOCSTRING.sub("", piece))
+        )
+
+    def _may_differ(self, code: str) -> bool:
+        if not code.isascii() or ("\\" in code and _ESCAPE.search(code)):
             return True
-        return self._overlong.search(code) is not None
+        overlong = [line for line in code.split("\n") if len(line) > self._width]
+        return not all(map(_UNBREAKABLE.fullmatch, overlong))
 
 
 def joined(rendered: str) -> str:
