@@ -49,8 +49,10 @@ def describe(
             notes = sentences.limits(member)
         if (notes or member.description) and not is_brief:
             notes += _further_notes(member, with_defaults)
-        added = rename_in_text(" ".join(notes), further)
-        return with_notes(renamed(member.description), added)
+        text = member.description and renamed(member.description)
+        if not notes:
+            return text
+        return with_notes(text, rename_in_text(" ".join(notes), further))
 
     def parameter(p: Parameter) -> Item:
         name = p.passing.declared(further.get(p.name, p.name))

@@ -82,7 +82,6 @@ class Notes:
         is_list = op.is_list(arg)
         notes = self._length(arg) if is_list else []
         attr = op.type_attr(arg)
-        leader = self._leaders.get(arg.item_type, arg)
         if attr is None:
             if isinstance(arg.item_type, DType):
                 notes.append(
@@ -92,7 +91,7 @@ class Notes:
             notes.append(
                 f"Its dtype{'s are' if attr.is_list else ' is'} `{self._attrs[attr.name]}`."
             )
-        elif leader is not arg:
+        elif (leader := self._leaders.get(arg.item_type, arg)) is not arg:
             notes.append(
                 f"Same dtype{'s' if attr.is_list else ''} as `{self._inputs[leader.name]}`."
             )

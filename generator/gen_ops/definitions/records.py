@@ -30,21 +30,26 @@ def read_record(node: Node, record: Record, problems: Problems) -> Fields | None
     extra: dict[str, Any] = {}
     suggested = ""
     for name, child in given.items():
-        key = record.keys.get(name)
-        if name.startswith(EXTRA_PREFIX):
+        if key := record.keys.get(name):
+            if child.is_null and name not in (*record.required, *NULL_IS_A_VALUE):
+                continue
+            form = key.form
+            try:
+                if isinstance(form, Scalar):
+                    fields[name] = form.read(child)
+                else:
+                    fields[name] = _read_list(child, form, problems)
+            except values.Invalid as invalid:
+                problems.error(invalid.node, f"{name}: {invalid.message}")
+        elif name.startswith(EXTRA_PREFIX):
             try:
                 extra[name] = values.plain_data(child)
             except values.Invalid as invalid:
                 problems.error(invalid.node, f"{name}: {invalid.message}")
-        elif key is None:
+        else:
             message = _unknown_key(name, record)
             problems.error(node.keys[name], message)
             suggested += message.partition("did you mean")[2]
-        elif not child.is_null or name in record.required or name in NULL_IS_A_VALUE:
-            try:
-                fields[name] = _read(child, key.form, problems)
-            except values.Invalid as invalid:
-                problems.error(invalid.node, f"{name}: {invalid.message}")
     for name in record.required:
         if name not in given and repr(name) not in suggested:
             is_mistaken = name == "type" and "dtype" in given
@@ -52,7 +57,9 @@ def read_record(node: Node, record: Record, problems: Problems) -> Fields | None
             problems.error(node, f"{record.title} needs {name!r}{cure}")
     if record.required and "name" not in fields:
         return None
-    fields["places"] = {name: given[name] for name in (*fields, *extra)}
+    if len(fields) < len(given):
+        given = {name: given[name] for name in (*fields, *extra)}
+    fields["places"] = given
     if extra:
         fields["extra"] = extra
     return fields
@@ -70,11 +77,9 @@ def _unknown_key(name: str, record: Record) -> str:
     return f"unknown key {name!r} in {record.title}{record.hint(name)}"
 
 
-def _read(node: Node, form: Scalar | Many, problems: Problems) -> Any:
-    if isinstance(form, Scalar):
-        return form.read(node)
+def _read_list(node: Node, form: Many, problems: Problems) -> tuple[Any, ...]:
     nodes = values.items(node, "a list, each item after '- ' or inside [...]")
     if isinstance(form.item, Scalar):
         return tuple(map(form.item.read, nodes))
     records = [read_record(item, form.item, problems) for item in nodes]
-    return tuple(record for record in records if record is not None)
+    return tuple(filter(None, records))

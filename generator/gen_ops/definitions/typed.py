@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import reprlib
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any
 
 from ..diagnostics import hint
@@ -40,6 +41,7 @@ class TypedReader:
 
     def __init__(self, own_dtypes: Sequence[str] = ()) -> None:
         self.own_dtypes = dict.fromkeys(own_dtypes)
+        self._dtypes_by_word: dict[str, Sequence[str]] = {}
         self._readers: dict[str | None, Callable[[Node], Any]] = {
             "text": values.text_or_bytes,
             "integer": values.integer,
@@ -78,9 +80,8 @@ class TypedReader:
                 node, "'allowed' is empty, so no call could be right; remove it"
             )
         if leaves == [KINDS["type"]]:
-            return tuple(
-                dict.fromkeys(d for item in node.value for d in self._dtypes(item))
-            )
+            dtypes = chain.from_iterable(map(self._dtypes, node.value))
+            return tuple(dict.fromkeys(dtypes))
         item_type = leaves[0] if len(leaves) == 1 else UnionOf(tuple(leaves))
         return tuple(dict.fromkeys(self._value(item, item_type) for item in node.value))
 
@@ -121,9 +122,10 @@ class TypedReader:
 
     def _dtypes(self, node: Node) -> Sequence[str]:
         word = values.scalar(node, "a dtype")
-        if word.lower() in GROUPS and word not in self.own_dtypes:
-            return GROUPS[word.lower()]
-        return [self._dtype(node, tuple(GROUPS))]
+        if word not in self._dtypes_by_word:
+            group = None if word in self.own_dtypes else GROUPS.get(word.lower())
+            self._dtypes_by_word[word] = group or [self._dtype(node, tuple(GROUPS))]
+        return self._dtypes_by_word[word]
 
     def _element_reader(self, node: Node, name: str) -> Callable[[Node], Any]:
         if name in self.own_dtypes:

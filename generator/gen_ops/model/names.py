@@ -55,6 +55,8 @@ def claim(name: str, taken: set[str]) -> str:
 def distinct(wanted: Sequence[str], usable: Iterable[str]) -> list[str]:
     """Makes the `usable` forms of names differ. Those that needed no change go first."""
     names = list(usable)
+    if len(set(names)) == len(names):
+        return names
     keepers: dict[str, int] = {}
     for index in sorted(range(len(names)), key=lambda i: names[i] != wanted[i]):
         keepers.setdefault(names[index], index)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -111,7 +112,14 @@ class Attr(Member):
         """The dtype groups that `allowed` fills, and its other values."""
         if self.allowed is None or KINDS["type"] not in leaves_of(self.type):
             return (), self.allowed or ()
-        return with_groups(self.allowed)
+        # Only names are remembered, since a cache would take a union's 1 for its True.
+        return (_grouped if self.kind == "type" else with_groups)(self.allowed)
+
+
+@functools.lru_cache(maxsize=256)
+def _grouped(dtypes: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
+    groups, others = with_groups(dtypes)
+    return tuple(groups), tuple(others)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import re
 from typing import Any
@@ -25,8 +26,13 @@ _SENTENCE = re.compile(
 def states_default(text: str, default: Any) -> bool:
     if "efault" not in text:
         return False
-    written = (m["after"] or m["before"] for m in _STATEMENT.finditer(text))
-    return any(_means(value, default) for value in written)
+    return any(_means(value, default) for value in _stated(text))
+
+
+@functools.lru_cache(maxsize=256)
+def _stated(text: str) -> list[str]:
+    """The search is slow, and an engine's ops repeat their texts."""
+    return [m["after"] or m["before"] for m in _STATEMENT.finditer(text)]
 
 
 def without_default(text: str, default: Any) -> str:

@@ -87,7 +87,7 @@ def parse_arg_type(
     text: str, type_attrs: Container[str] = (), own_dtypes: Container[str] = ()
 ) -> ArgType:
     """Raises ValueError for a wrong type inside `value(...)`."""
-    if text not in type_attrs:
+    if text not in type_attrs and not text.isidentifier():
         if value := _VALUE.fullmatch(text):
             return ValueOf(parse_attr_type(value[1]))
         if union := _OR_NONE.fullmatch(text):

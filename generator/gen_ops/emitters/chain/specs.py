@@ -32,17 +32,19 @@ def _arg(op: Op, arg: Arg, param: str, scope: Scope) -> Code:
         items.append(f"count={string(arg.count)}")
     if arg.scalars:
         items.append(around("scalars=", tuple_of(list(map(scope.spell, arg.scalars)))))
-    flags = {
-        "mixed": op.is_mixed(arg),
-        "variadic": arg.variadic,
-        "ref": arg.ref,
-        "nullable": arg.nullable,
-        "value": arg.is_value,
-        "as_tuple": arg.tuple,
-    }
-    return Brackets(
-        head, items + [f"{flag}=True" for flag, on in flags.items() if on], ")"
-    )
+    if op.is_mixed(arg):
+        items.append("mixed=True")
+    if arg.variadic:
+        items.append("variadic=True")
+    if arg.ref:
+        items.append("ref=True")
+    if arg.nullable:
+        items.append("nullable=True")
+    if arg.is_value:
+        items.append("value=True")
+    if arg.tuple:
+        items.append("as_tuple=True")
+    return Brackets(head, items, ")")
 
 
 def _attr(
@@ -109,6 +111,8 @@ def spec_call(
         items.append("output_count=False")
     if function.extra:
         items.append(around("extra=", literal(function.extra, scope.spell)))
-    flags = {"stateful": op.stateful, "alias": is_alias}
-    items += [f"{flag}=True" for flag, on in flags.items() if on]
+    if op.stateful:
+        items.append("stateful=True")
+    if is_alias:
+        items.append("alias=True")
     return Brackets(scope.spell("_Op") + "(", items, ")")

@@ -88,7 +88,7 @@ def quote(lines: list[str], indent: str) -> str:
     """The docstring's source, from its indentation to its closing quotes."""
     if not lines:
         return ""
-    text = "\n".join([lines[0], *(line and indent + line for line in lines[1:])])
+    text = "\n".join([lines[0], *[line and indent + line for line in lines[1:]]])
     if len(lines) > 1:
         text += "\n" + indent
     at_an_edge = text.startswith('"') or text.endswith(('"', "\\"))

@@ -23,7 +23,9 @@ class Brackets:
         self.head = head
         self.items = items
         self.tail = tail
-        self.flat = f"{head}{', '.join(map(str, items))}{tail}"
+        # Calling `str` on each item would take twice as long.
+        texts = [item if isinstance(item, str) else item.flat for item in items]
+        self.flat: str = f"{head}{', '.join(texts)}{tail}"
 
     def __str__(self) -> str:
         return self.flat
@@ -39,10 +41,12 @@ def around(before: str, code: Code, after: str = "") -> Code:
 
 
 def lay_out(code: Code, width: int, indent: str = "", end: str = "") -> str:
-    line = f"{indent}{code}{end}"
-    if len(line) <= width or isinstance(code, str) or not code.items:
+    if isinstance(code, str):
+        return f"{indent}{code}{end}"
+    line, inner = f"{indent}{code.flat}{end}", indent + INDENT
+    if len(line) <= width or not code.items:
         return line
-    items = [lay_out(item, width, indent + INDENT, ",") for item in code.items]
+    items = [lay_out(item, width, inner, ",") for item in code.items]
     return "\n".join([indent + code.head, *items, indent + code.tail + end])
 
 

@@ -56,7 +56,9 @@ def parameter_views(
 def _annotation(head: str, hint: Code, rest: str, width: int, indent: str) -> str:
     """Black puts brackets round an optional one that is too long for its line."""
     flat, inner = str(hint), indent + INDENT
-    if len(f"{indent}{head}{flat}{rest},") <= width or not flat.endswith(_OR_NONE):
+    if len(f"{indent}{head}{flat}{rest},") <= width:
+        return flat
+    if not flat.endswith(_OR_NONE):
         return laid_out_between(head, hint, rest, width, indent)
     if len(inner + flat) <= width:
         return f"(\n{inner}{flat}\n{indent})"
