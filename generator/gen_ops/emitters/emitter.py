@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,6 +25,7 @@ ENGINE_MODULE, FAKES_MODULE, RUNTIME_COPY = "_engine", "_fakes", "gen_ops"
 def default_api(request: Request) -> Api:
     """The functions as the engine and the options of the default style shape them."""
     from ..api import ApiOptions, build_api
+    from ..api.new_values import with_new_values
 
     engine, option = request.engine, request.options.get
     node_names = option("node-names")
@@ -43,7 +44,10 @@ def default_api(request: Request) -> Api:
         no_output=engine.no_output,
         none_means_default=engine.none_means_default,
     )
-    return build_api(request.library, options, request.problems)
+    library = request.library
+    if engine.copies_refs:
+        library = replace(library, ops=tuple(map(with_new_values, library.ops)))
+    return build_api(library, options, request.problems)
 
 
 @dataclass(frozen=True, kw_only=True)

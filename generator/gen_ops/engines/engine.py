@@ -166,6 +166,8 @@ class Engine:
     """Whether annotations let an attr that has a default take None."""
     torch_tensors: bool = False
     """Whether its tensors are PyTorch's, on which wrappers can carry out shape rules."""
+    copies_refs: bool = False
+    """Whether a ref input stays as it is, and its new value comes before the outputs."""
     dispatch: str | None = None
     """`module:function`, the decorator that `--dispatch` puts on every wrapper."""
     tracing: str | None = None

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 jax = pytest.importorskip("jax")
+import jax.export
 import jax.numpy as jnp
 from jax.test_util import check_grads
 

@@ -157,9 +157,10 @@ def test_nothing_leaks(prepare, growth):
         for how in ("well", "worker")
     )
 
-    def action():
-        good()
+    def failing():
         with contextlib.suppress(Exception):
             bad()
 
-    assert growth(action) < 8
+    assert growth(good) < 8
+    # onnxruntime 1.20 itself loses the status of each failed call.
+    assert growth(failing) < (64 if onnxruntime.__version__.startswith("1.20.") else 8)

@@ -38,6 +38,7 @@ engine = Engine(
         summary="import ONNX and onnxruntime ops",
         example="--domain ai.onnx --domain com.microsoft -o opdefs",
     ),
+    copies_refs=True,
     own_types=("DTypeLike",),
     attr_annotations={"string": "{str} | {bytes}"},
 )
