@@ -34,7 +34,7 @@ def changes(old: Analysis, new: Analysis) -> Iterator[Change]:
             found = [
                 *parameter_changes(function, successor),
                 *result_changes(function, successor, old.api, new.api),
-                *rule_changes(function, successor, new.api.options.runs_rules),
+                *rule_changes(function, successor, new.api.options),
             ]
             # A hidden function is private: its library's own tests answer for it.
             yield from (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..api import CallPlan, Function
+from ..api import ApiOptions, CallPlan, Function
 from ..api.rule_notes import RuleNotes
 from ..diagnostics import Place
 from ..languages.python.expressions import Printer, subscript
@@ -20,16 +20,18 @@ class _Statement(NamedTuple):
     place: Place | None
 
 
-def rule_changes(old: Function, new: Function, are_run: bool) -> Iterator[Change]:
+def rule_changes(old: Function, new: Function, options: ApiOptions) -> Iterator[Change]:
     """Rules that are not carried out only change the docs."""
-    key, harmful = old.op.key, CALLERS if are_run else SAFE
+    key, harmful = old.op.key, CALLERS if options.runs_rules else SAFE
     before, after = _Rules(old.plan), _Rules(new.plan)
-    gained = {s for term, s in after.demands.items() if term not in before.demands}
+    gained = new_demands(old, new)
     lost = {s.words for term, s in before.demands.items() if term not in after.demands}
-    for words, place in sorted(gained, key=lambda statement: statement.words):
+    for words, place in gained:
         yield Change(key, harmful, f"now requires {words}", place, (words,))
     for words in [] if gained else sorted(lost):
         yield Change(key, SAFE, f"no longer requires {words}", new.place, (words,))
+    if options.has_kernels:  # `kernels.py` compares their outputs
+        return
     for subject in {**before.supplies, **after.supplies}:
         was, now = before.supplies.get(subject), after.supplies.get(subject)
         if was and now and was[0] != now[0]:
@@ -45,6 +47,21 @@ def rule_changes(old: Function, new: Function, are_run: bool) -> Iterator[Change
             yield Change(key, verdict, message, new.place, (subject,))
 
 
+def new_demands(old: Function, new: Function) -> list[_Statement]:
+    """What a call of `new` must meet, and one of `old` need not."""
+    before, after = _Rules(old.plan).demands, _Rules(new.plan).demands
+    gained = {statement for term, statement in after.items() if term not in before}
+    return sorted(gained, key=lambda statement: statement.words)
+
+
+def size_sources(rules: Rules) -> dict[str, str]:
+    """Where each size is read, such as `x[-1]`."""
+    return {
+        name: f"{binding.rule.arg.name}[{subscript(binding.rule.shape or (), binding.position)}]"
+        for name, binding in rules.sizes.items()
+    }
+
+
 class _Rules:
     """In terms that stay the same when a size is renamed, since each is named by its source."""
 
@@ -54,10 +71,7 @@ class _Rules:
         if plan.rules is None:
             return
         self._plan, rules = plan, plan.rules
-        self._sources = {
-            name: f"{binding.rule.arg.name}[{subscript(binding.rule.shape or (), binding.position)}]"
-            for name, binding in rules.sizes.items()
-        }
+        self._sources = size_sources(rules)
         self._term, self._words = Printer(self._sources), Printer(plan.names)
         for rule in rules.inputs:
             self._demand_shape(rule)

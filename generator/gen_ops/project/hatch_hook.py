@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sysconfig
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -17,10 +18,10 @@ from ..definitions.files import walk
 from ..diagnostics import GenOpsError, display, failure, os_failure
 from ..engines.importing import is_library
 from ..output.writer import Report
-from .pipeline import dependencies, plan
+from .pipeline import compile_kernels, dependencies, plan
 from .refreshing import refresh
 from .settings import Target, find_project
-from .styles import emitter_of
+from .styles import emitter_of, has_kernels
 
 _HATCHLING_KEYS = {
     "dependencies",
@@ -29,6 +30,8 @@ _HATCHLING_KEYS = {
     "require-runtime-features",
 }
 """What hatchling itself reads from any hook's table."""
+_KERNELS_TAG = "py3-none-" + re.sub(r"[-.]", "_", sysconfig.get_platform())
+"""The library of kernels does not use Python, so one wheel serves every version of it."""
 
 
 class GenOpsHook(BuildHookInterface):  # type: ignore[type-arg]
@@ -69,12 +72,29 @@ class GenOpsHook(BuildHookInterface):  # type: ignore[type-arg]
             if not is_held:
                 self._warn_of_absence(report)
                 continue
+            if has_kernels(target):
+                if self.target_name == "wheel":
+                    self._compile(target, is_editable, build_data)
+                continue
             files = self._module_files(target, report.folder)
             compiled = [file for file in files if is_library(file)]
             libraries = _libraries(target, report.folder) + compiled
             self._include([*files, *libraries], build_data)
             if self.target_name == "wheel" and not is_editable:
                 self._require_libraries(libraries, build_data)
+
+    def _compile(
+        self, target: Target, is_editable: bool, build_data: dict[str, Any]
+    ) -> None:
+        # An editable install is built again in the same place, so it uses the cache.
+        built = compile_kernels(target, is_editable, self.app.display_info)
+        if built.messages:
+            self.app.display_warning(built.messages)
+        self._include([built.library], build_data)
+        if not is_editable:
+            build_data["pure_python"] = False
+            if not build_data.get("infer_tag"):
+                build_data.setdefault("tag", _KERNELS_TAG)
 
     def _module_files(self, target: Target, folder: Path) -> list[Path]:
         """The files of those `modules` that are the project's own."""
@@ -125,6 +145,8 @@ class GenOpsHook(BuildHookInterface):  # type: ignore[type-arg]
                     continue
                 self._refuse_lack(library)
             build_data.update(pure_python=False, infer_tag=True)
+            if build_data.get("tag") == _KERNELS_TAG:  # this library may use Python
+                del build_data["tag"]
 
     def _refuse_lack(self, library: Path) -> None:
         subject = f"the op library {display(library)}"

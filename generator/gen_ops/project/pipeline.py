@@ -248,10 +248,7 @@ def dependencies(target: Target, project_file: Path | None) -> list[Path]:
 
 
 def _digest_tools(emitter: Emitter, settings: Mapping[str, Any]) -> str:
-    # An emitter may also copy files of its own kinds from among its templates.
-    suffixes = (".jinja", *emitter.suffixes)
-    found = walk(emitter.templates)[1] if emitter.templates else ()
-    templates = (file for file in found if file.suffix in suffixes)
+    templates = emitter.templates.rglob("*.jinja") if emitter.templates else ()
     code = digest_tools(emitter.emit, ("black", "jinja2", "markdown_it"), *templates)
     return caching.digest([repr(settings), code])
 

@@ -20,7 +20,7 @@ def digest_tools(
     function: Callable[..., object], libraries: Iterable[str], *others: Path
 ) -> str:
     """Follows the files of gen-ops and of `function`, since an edit keeps their versions."""
-    ours = sorted([*_find(_OURS, ".py"), *_find(_TEMPLATES, ".jinja")])
+    ours = sorted([*_find(_OURS, ".py"), *_find(_TEMPLATES, "")])
     installed = [*map(_stamp, ours), *map(_installation, ("yaml", *libraries))]
     files = {*_files_of(function), *filter(Path.is_file, others)}
     return digest([*installed, *map(Path.read_bytes, sorted(files, key=str))])

@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ....runtime import ArgSpec, OpSpec
 from ....runtime import Node as Call
 from ....runtime.toolkit import ANY, convert_scalars
 from ..graph import ir
+from ..schema.dtypes import type_proto
+from ..schema.registry import is_known
 from . import conventions, subgraphs
 from .attributes import attributes_of
 from .builder import GraphBuilder
@@ -35,12 +38,19 @@ def execute(call: Call, builder: GraphBuilder) -> Any:
         else:
             value = next(outputs)
             results.append(Value(builder, value))
+            # A runtime infers the dtypes of a custom op's outputs from its inputs alone.
+            if spec.domain and _is_set_by_attr(arg, spec) and not is_known(spec):
+                value.declared = type_proto(value.dtype)
             if arg.optional and not conventions.needs_output(call, arg):
                 node.optional += (value,)
     for value in node.outputs:
         if value.dtype == ANY:
             value.dtype = builder.shapes.info_of(value).dtype
     return results[0] if len(results) == 1 else tuple(results) or None
+
+
+def _is_set_by_attr(output: ArgSpec, spec: OpSpec) -> bool:
+    return output.type in spec.attr and output.type not in spec.inferred
 
 
 def inputs_of(call: Call, builder: GraphBuilder) -> list[Any]:
