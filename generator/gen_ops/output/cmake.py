@@ -148,7 +148,9 @@ def _run(command: list[str], show_step: Progress) -> tuple[int, str]:
 
 def _describe_step(line: str) -> str:
     source = re.search(r"([^/]+)\.o$", line)
-    return f"compiling {source[1]}" if source else "linking"
+    if source is None:
+        return "linking"
+    return f"compiling {'the adapters' if 'unity_runtime' in source[1] else source[1]}"
 
 
 def _configuring_failure(messages: str) -> GenOpsError:

@@ -66,7 +66,7 @@ class GenOpsHook(BuildHookInterface):  # type: ignore[type-arg]
             if self.target_name == "sdist":
                 needed = dependencies(target, project.file)
                 self._include(filter(Path.is_file, needed), build_data)
-            is_held = self._include_output(report, build_data)
+            is_held = self._include_output(self._shipped(target, report), build_data)
             if emitter_of(target).language != "python":
                 continue
             if not is_held:
@@ -82,6 +82,14 @@ class GenOpsHook(BuildHookInterface):  # type: ignore[type-arg]
             self._include([*files, *libraries], build_data)
             if self.target_name == "wheel" and not is_editable:
                 self._require_libraries(libraries, build_data)
+
+    def _shipped(self, target: Target, report: Report) -> Report:
+        """A wheel needs the library of kernels, but not what it is compiled from."""
+        if self.target_name != "wheel" or not has_kernels(target):
+            return report
+        names = (*report.written, *report.unchanged)
+        python = tuple(name for name in names if name.endswith((".py", ".typed")))
+        return report._replace(written=(), unchanged=python)
 
     def _compile(
         self, target: Target, is_editable: bool, build_data: dict[str, Any]

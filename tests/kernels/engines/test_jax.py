@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 jax = pytest.importorskip("jax")
-import jax.export
 import jax.numpy as jnp
+from jax import export
 from jax.test_util import check_grads
 
 RANDOM = np.random.default_rng(0)
@@ -292,10 +292,10 @@ def test_a_derivative_that_cannot_be_right_raises(ops, ask, message):
 
 
 def test_export_with_symbolic_shapes(ops):
-    shape = jax.export.symbolic_shape("rows, 4")
-    exported = jax.export.export(
+    shape = export.symbolic_shape("rows, 4")
+    exported = export.export(
         jax.jit(ops.pad),
-        disabled_checks=[jax.export.DisabledSafetyCheck.custom_call("kit/kit::pad")],
+        disabled_checks=[export.DisabledSafetyCheck.custom_call("kit/kit::pad")],
     )(jax.ShapeDtypeStruct(shape, "float32"))
     assert exported.call(ones((3, 4))).shape == (3, 6)
 

@@ -177,6 +177,11 @@ def test_the_kernel_checks_whoever_calls():
         by_name("KitFold", [ones(4)], parts=3)
 
 
+def test_autograph_has_no_complaint(ops, caplog):
+    assert lists(tf.function(lambda x: ops.fold(x, 1))(ones(1))) == [[1]]
+    assert not caplog.records
+
+
 def test_xla_refuses_it(ops):
     with pytest.raises(tf.errors.InvalidArgumentError, match="KitExp"):
         tf.function(ops.exp, jit_compile=True)(ones(2))

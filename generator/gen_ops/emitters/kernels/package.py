@@ -137,10 +137,9 @@ def _cmake_lists(request: Request, files: dict[str, str], sources: list[str]) ->
         "CMakeLists.txt.jinja",
         target=f"{target}_kernels" if target in _CMAKE_OWN_TARGETS else target,
         folder=_cmake_string(name),
-        # The table is first since it takes longest.
-        own_sources=sorted(
-            (n for n in files if n.endswith(".cc")), key=lambda n: n != "cpp/table.cc"
-        ),
+        runtime_sources=[
+            n for n in files if n.startswith("cpp/gen_ops/") and n.endswith(".cc")
+        ],
         sources=list(map(_cmake_string, sources)),
     )
 

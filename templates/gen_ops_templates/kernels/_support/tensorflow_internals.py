@@ -28,6 +28,12 @@ KernelFailed: type[Exception] = core._NotOkStatusException
 raise_public_error: Callable[[Exception, None], None] = ops.raise_from_not_ok_status
 
 
+def unconverted(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Keeps AutoGraph from rewriting it. `do_not_convert` would wrap it, and slow it."""
+    vars(function)["autograph_info__"] = None
+    return function
+
+
 def eager_context() -> Any:
     """None while a graph is being built."""
     current = context._context or context.context()

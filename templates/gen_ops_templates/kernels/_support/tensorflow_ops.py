@@ -17,9 +17,6 @@ from .library import refuse_duplicates, register_with
 from .shapes import Checker, TensorType
 from .specs import Op, Tensor, packed, unpacked
 
-_IS_TENSORFLOW_PLUGIN = True
-"""Keeps AutoGraph from rewriting this module's functions."""
-
 Call = Callable[..., Any]
 TensorLike: TypeAlias = tf.types.experimental.TensorLike
 
@@ -72,7 +69,7 @@ def _caller(op: Op) -> Call:
         result = call(*_stopped(op, op.inputs, arguments), *arguments[count:])
         return packed(_stopped(op, op.results, unpacked(result)))
 
-    return call_with_constants if has_constants else call
+    return internals.unconverted(call_with_constants if has_constants else call)
 
 
 def _stopped(op: Op, specs: Sequence[Tensor], values: Sequence[Any]) -> list[Any]:
