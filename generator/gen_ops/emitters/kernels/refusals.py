@@ -14,6 +14,7 @@ from .types import ATTR_TYPES, DTYPES, allowed_dtypes, is_type
 
 Refusal = tuple[Place | None, str]
 
+_MOST_IN_PYTORCH = 64
 _KNOWN = f"it can have {', '.join(DTYPES)}"
 
 
@@ -36,6 +37,11 @@ def _of_op(op: Op, rules: Rules | None) -> Iterator[Refusal]:
     if not re.fullmatch(r"_?[A-Za-z][A-Za-z0-9_]*", op.name):
         cure = "use ASCII letters, digits and _, and any other name under 'endpoints'"
         yield op.place(), f"the name {op.name!r}; {cure}"
+    if len(op.inputs) + len(op.settable_attrs()) > _MOST_IN_PYTORCH:
+        limit = (
+            f"more than {_MOST_IN_PYTORCH} inputs and attrs, which is PyTorch's limit"
+        )
+        yield op.place(), limit
     if op.overload:
         yield op.place("overload"), "an 'overload'; give it a name of its own"
     if op.version not in (None, 1):

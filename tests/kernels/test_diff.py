@@ -1,0 +1,93 @@
+"""Which changes to kernels break a stored SavedModel or ONNX model."""
+
+import json
+
+import pytest
+from helpers import write
+
+OLD = """
+ops:
+  - name: f
+    inputs:
+      - {name: x, type: float32, shape: [..., n]}
+      - {name: w, type: float32, shape: [n]}
+      - {name: bias, type: float32, optional: true, differentiable: false}
+      # more inputs
+    outputs:
+      - {name: y, type: float32, shape: [..., n]}
+    attrs:
+      - {name: eps, type: float, default: 0.5}
+      # more attrs
+    checks: [n > 0]
+    gradient: x, w = f_grad(grad(y), x, w)
+  - name: f_grad
+    visibility: hidden
+    inputs:
+      - {name: dy, type: float32, shape: [..., m]}
+      - {name: a, type: float32}
+      - {name: b, type: float32}
+    outputs: [{name: da, type: float32, like: a}, {name: db, type: float32, like: b}]
+  - name: pick
+    inputs: [{name: state, type: int32, shape: [size], ref: true}]
+    outputs: [{name: index, type: int64, shape: [k]}]
+    sizes: {k: {at_most: size}}
+"""
+GRAPHS, CALLERS = "breaks stored graphs", "breaks callers"
+OPTIONAL = "- {name: new, type: int32, optional: true}"
+
+
+@pytest.mark.parametrize("has_settings", [True, False])
+@pytest.mark.parametrize(
+    ("before", "after", "verdicts"),
+    [
+        ("n > 0", "n > 1", {GRAPHS, CALLERS}),
+        ("checks: [n > 0]", "", set()),
+        ("shape: [..., m]", "shape: [m]", {GRAPHS}),
+        (
+            "y, type: float32, shape: [..., n]",
+            "y, type: float32, shape: [..., 2 * n]",
+            {GRAPHS, CALLERS},
+        ),
+        ("y, type: float32, shape: [..., n]", "y, type: float32, like: x", set()),
+        ("[size], ref: true}]", "[size]}]", {GRAPHS}),
+        ("at_most: size", "at_most: 2 * size", {CALLERS}),
+        ("default: 0.5", "default: 0.25", {GRAPHS, CALLERS}),
+        ("# more attrs", "- {name: new, type: int, default: 1}", set()),
+        ("# more attrs", "- {name: new, type: int}", {GRAPHS, CALLERS}),
+        ("# more inputs", OPTIONAL, set()),
+        ("- {name: bias", f"{OPTIONAL}\n      - {{name: bias", {GRAPHS, CALLERS}),
+        (
+            "{name: dy, type: float32, shape: [..., m]}",
+            "{name: dy, type: float32, optional: true}",
+            {GRAPHS},
+        ),
+        ("gradient: x, w = f_grad(grad(y), x, w)", "", {GRAPHS, CALLERS}),
+        ("- name: pick", "- name: pick\n    visibility: skip", {GRAPHS, CALLERS}),
+        ("- name: pick", "- name: pick\n    domain: other", {GRAPHS}),
+        ("- name: f\n", "- name: f\n    batched: true\n", set()),
+    ],
+)
+def test_verdicts(cli, tmp_path, has_settings, before, after, verdicts):
+    if has_settings:
+        write(
+            tmp_path / "pyproject.toml",
+            '[tool.gen-ops]\noutput = "lab"\nkernels = ["k.h"]',
+        )
+    assert before in OLD
+    assert breaks(cli, tmp_path, OLD.replace(before, after)) == verdicts
+
+
+def breaks(cli, folder, new):
+    write(folder / "old.yaml", OLD)
+    write(folder / "new.yaml", new)
+    outcome = cli("diff", "old.yaml", "new.yaml", "--format", "json")
+    return {change["class"] for change in json.loads(outcome.out)["changes"]} - {"safe"}
+
+
+def test_stating_the_default_domain_or_renaming_a_size_changes_nothing(cli, tmp_path):
+    write(
+        tmp_path / "pyproject.toml", '[tool.gen-ops]\noutput = "lab"\nkernels = ["k.h"]'
+    )
+    new = OLD.replace("\n    inputs:", "\n    domain: lab\n    inputs:")
+    new = new.replace("[size]", "[z]").replace("most: size", "most: z")
+    assert breaks(cli, tmp_path, new) == set()
