@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from ._engine import (
     _PACKAGE,
@@ -14,9 +15,13 @@ from ._engine import (
     _Arg,
     _Attr,
     _deprecated,
+    _LazyNames,
     _NodeBuilder,
     _Op,
 )
+
+if not TYPE_CHECKING:
+    __getattr__ = _LazyNames(__name__, {})
 
 __all__ = [
     "abs",

@@ -4,9 +4,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from ._engine import _PACKAGE, Tensor, TensorLike, _Arg, _Attr, _NodeBuilder, _Op
+from ._engine import (
+    _PACKAGE,
+    Tensor,
+    TensorLike,
+    _Arg,
+    _Attr,
+    _LazyNames,
+    _NodeBuilder,
+    _Op,
+)
+
+if not TYPE_CHECKING:
+    __getattr__ = _LazyNames(__name__, {})
 
 __all__ = [
     "SoftmaxCrossEntropyResult",

@@ -7,7 +7,7 @@ import importlib
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import torch
 from typing_extensions import deprecated
@@ -77,3 +77,15 @@ def chunk(
 
 def _length(x: torch.Tensor) -> int:
     return torch.ops.signals.length.default(x)
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        """Each overload is a function of its own, so the error lists those of an op."""
+        message = f"module {__name__!r} has no attribute {name!r}"
+        prefix, in_place = f"{name}_", f"{name}__"
+        found = [each for each in globals() if each.startswith(prefix)]
+        if meant := " or ".join(f for f in found if not f.startswith(in_place)):
+            raise AttributeError(f"{message}; did you mean {meant}?", name=name)
+        raise AttributeError(message)

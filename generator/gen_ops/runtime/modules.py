@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from importlib import machinery
 from types import ModuleType
 from typing import Any
@@ -31,7 +31,10 @@ def _prefer_source(folder: str) -> None:
 
 
 class LazyNames(Portable):
-    """A module's `__getattr__`: imports submodules and aliases when first asked for."""
+    """A module's `__getattr__`: imports submodules and aliases when first asked for.
+
+    For any other name, it raises an error that says what the caller may have meant.
+    """
 
     _portable_name = "gen_ops.LazyNames"
 
@@ -41,11 +44,8 @@ class LazyNames(Portable):
 
     def __call__(self, name: str) -> Any:
         if name not in self.targets:
-            raise AttributeError(
-                f"module {self._module.__name__!r} has no attribute {name!r}",
-                name=name,
-                obj=self._module,
-            )
+            # Without `obj`, so that Python does not add a guess of its own.
+            raise AttributeError(_MissingName(self._module, name), name=name)
         path, _, function = self.targets[name].partition(":")
         module = importlib.import_module(path, self._module.__package__)
         value = getattr(module, function) if function else module
@@ -54,6 +54,68 @@ class LazyNames(Portable):
 
     def names(self) -> list[str]:
         return sorted({*vars(self._module), *self.targets})
+
+
+class _MissingName(str):
+    """A message that gains its hint when it is shown, so that `hasattr` imports nothing."""
+
+    _module: ModuleType
+    _name: str
+
+    def __new__(cls, module: ModuleType, name: str) -> Any:
+        text = f"module {module.__name__!r} has no attribute {name!r}"
+        message = super().__new__(cls, text)
+        message._module, message._name = module, name
+        return message
+
+    def __str__(self) -> str:
+        try:
+            meant = _meant(self._module, self._name)
+        except Exception:  # noqa: BLE001  # a damaged module must not hide this error
+            meant = []
+        return self + (f"; did you mean {' or '.join(meant)}?" if meant else "")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, (str(self),)
+
+
+def _meant(module: ModuleType, name: str) -> list[str]:
+    """The whole names of what a caller may have wanted, from anywhere in the package."""
+    import difflib
+
+    if name.startswith("__"):
+        return []
+    root = module
+    while _lazy_names(parent := sys.modules.get(root.__name__.rpartition(".")[0])):
+        assert parent is not None
+        root = parent
+    op_names = {id(function): spec.name for spec, function in _specs(root)}
+    by_name: dict[str, list[tuple[ModuleType, str]]] = {}
+    by_op: dict[str, list[tuple[ModuleType, str]]] = {}
+    for home, own, value in _exports(root):
+        by_name.setdefault(_folded(own), []).append((home, own))
+        if id(value) in op_names:
+            by_op.setdefault(_folded(op_names[id(value)]), []).append((home, own))
+    word = _folded(name)
+    if word not in by_name and word not in by_op:
+        word = next(iter(difflib.get_close_matches(word, {*by_name, *by_op}, 1)), "")
+    found = by_name.get(word) or by_op.get(word, [])
+    nearest = [(home, own) for home, own in found if home is module] or found
+    return [f"{home.__name__}.{own}" for home, own in nearest]
+
+
+def _folded(name: str) -> str:
+    """The same for `SoftShrink` and `soft_shrink`, but not for `add` and `add_`."""
+    inner = name.strip("_")
+    return name.replace(inner, inner.replace("_", "").lower())
+
+
+def _exports(module: ModuleType) -> Iterator[tuple[ModuleType, str, object]]:
+    for name in vars(module).get("__all__", ()):
+        value = getattr(module, name)
+        yield module, name, value
+        if isinstance(value, ModuleType):
+            yield from _exports(value)
 
 
 class LazyModule:
@@ -71,14 +133,19 @@ class LazyModule:
 
 def wrappers(package: ModuleType) -> dict[str, Callable[..., Any]]:
     """Every function of a generated package or module by engine name, hidden ones too."""
-    found = {
-        spec.key: getattr(package, spec.function)
-        for spec in list(vars(package).values())
-        if isinstance(spec, OpSpec) and not spec.is_alias
-    }
-    lazy = vars(package).get("__getattr__")
-    if isinstance(lazy, LazyNames):
+    return {spec.key: function for spec, function in _specs(package)}
+
+
+def _specs(module: ModuleType) -> Iterator[tuple[OpSpec, Callable[..., Any]]]:
+    for spec in list(vars(module).values()):
+        if isinstance(spec, OpSpec) and not spec.is_alias:
+            yield spec, getattr(module, spec.function)
+    if lazy := _lazy_names(module):
         for name, target in lazy.targets.items():
             if ":" not in target:
-                found.update(wrappers(lazy(name)))
-    return found
+                yield from _specs(lazy(name))
+
+
+def _lazy_names(module: ModuleType | None) -> LazyNames | None:
+    found = getattr(module, "__dict__", {}).get("__getattr__")
+    return found if isinstance(found, LazyNames) else None

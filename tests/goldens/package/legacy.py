@@ -3,10 +3,13 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from . import shapes as _shapes
-from ._engine import Tensor, TensorLike, _Alias, _deprecated
+from ._engine import Tensor, TensorLike, _Alias, _deprecated, _LazyNames
+
+if not TYPE_CHECKING:
+    __getattr__ = _LazyNames(__name__, {})
 
 __all__ = ["shrink"]
 

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ._engine import (
     _PACKAGE,
@@ -13,9 +13,13 @@ from ._engine import (
     TensorValue,
     _Arg,
     _Attr,
+    _LazyNames,
     _NodeBuilder,
     _Op,
 )
+
+if not TYPE_CHECKING:
+    __getattr__ = _LazyNames(__name__, {})
 
 __all__ = ["ListsResult", "lists", "no_output", "shrink", "soft_shrink"]
 

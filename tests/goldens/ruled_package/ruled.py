@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ._engine import (
     _PACKAGE,
@@ -15,9 +15,13 @@ from ._engine import (
     _check_shape,
     _direct,
     _dtype,
+    _LazyNames,
     _NodeBuilder,
     _Op,
 )
+
+if not TYPE_CHECKING:
+    __getattr__ = _LazyNames(__name__, {})
 
 __all__ = ["QuantizeResult", "gemm", "quantize", "rms_norm"]
 

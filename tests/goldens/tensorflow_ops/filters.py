@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ._engine import (
     _PACKAGE,
@@ -18,9 +18,13 @@ from ._engine import (
     _deprecated,
     _direct,
     _dispatch,
+    _LazyNames,
     _NodeBuilder,
     _Op,
 )
+
+if not TYPE_CHECKING:
+    __getattr__ = _LazyNames(__name__, {})
 
 __all__ = ["SpanResult", "shrink", "soft_shrink", "span"]
 

@@ -18,6 +18,7 @@ from ._engine import (
     _deprecated,
     _direct,
     _LazyModule,
+    _LazyNames,
     _NodeBuilder,
     _Op,
 )
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
     import torch
 else:
     torch = _LazyModule("torch")
+
+if not TYPE_CHECKING:
+    __getattr__ = _LazyNames(__name__, {})
 
 __all__ = ["SpanDimResult", "amplify", "chunk", "louder", "mute_", "span_dim"]
 

@@ -118,7 +118,7 @@ def _file_view(
     public += [result for result in results.values() if not result.startswith("_")]
     public += [] if name else borrowed
     private = {local for _, _, local in lazy if parts}.difference(public)
-    lazy_view = _lazy_view(lazy, private, scope, request.line_length) if lazy else None
+    lazy_view = None if part else _lazy_view(lazy, private, scope, request.line_length)
     exports = Brackets("[", [string(n) for n in sorted(public, key=export_order)], "]")
     annotation = "" if public else scope.fill(": {list}[{str}]")
     text = api.descriptions.get(name) or (

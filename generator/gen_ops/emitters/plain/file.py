@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from ...api import Function
 from ...languages.python.file_scope import FileScope
+from ...model.names import snake_case
 from .._torch.fakes import fake_kernels, fakes_source
 from .._torch.file import check_options, file_view, rendered
 from .._torch.steps import Helpers
@@ -36,8 +39,21 @@ def emit(request: Request) -> str:
     # What callers come for stands first, and what serves it after.
     fakes = fakes_source(kernels, namespace, scope, shared.helpers)
     appendix = shared.helpers.source() + fakes
+    hint = _overload_hint(functions, scope)
     public = [function.name for function in functions if not function.hidden]
     module = file_view(request, scope, api.descriptions[""], public, api.extras[""])
     is_untyped = module.has_untyped_calls or bool(appendix)
     module = replace(module, functions=views, has_untyped_calls=is_untyped)
-    return rendered(request, module=module, aliases=aliases, appendix=appendix)
+    return rendered(
+        request, module=module, aliases=aliases, appendix=appendix, hint=hint
+    )
+
+
+def _overload_hint(functions: Sequence[Function], scope: FileScope) -> dict[str, str]:
+    """The names that `__getattr__` uses, if an op has only functions such as `add_tensor`."""
+    names = {function.name for function in functions}
+    suffixed = (f.op for f in functions if f.op.overload and not f.op.endpoints)
+    if all(snake_case(op.name) in names for op in suffixed):
+        return {}
+    used = "TYPE_CHECKING", "AttributeError", "globals"
+    return {name: scope.spell(name) for name in used}

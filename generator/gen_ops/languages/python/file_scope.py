@@ -15,6 +15,7 @@ _HOMES = {
     "nan": "math",
     "Path": "pathlib",
     **dict.fromkeys(("Any", "Literal", "Protocol", "cast", "overload"), "typing"),
+    "TYPE_CHECKING": "typing",
     "deprecated": "typing_extensions",
 }
 _STANDARD_MODULES = {"builtins", "importlib", "warnings", *_HOMES.values()} - {
