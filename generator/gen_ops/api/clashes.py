@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from ..diagnostics import Place, Problems
-from ..model import Op
+from ..model import Endpoint, Op
 from ..model.names import claim
+from ..model.overriding import endpoints_override
 
 _MAX_FILE_NAME_BYTES = 200
 _DEVICE_NAME = re.compile(r"aux|con|nul|prn|(com|lpt)[1-9]", re.IGNORECASE)
@@ -59,7 +59,7 @@ def settle_clashes(claims: list[_Claim], problems: Problems) -> list[_Claim]:
             settled.append(each)
         elif owner.op is each.op:
             message = f"two endpoints of {each.op.key} are both {each.path}; remove one"
-            problems.error(each.place, message, owner.place)
+            problems.error(each.place, message + _removing_hint(each), owner.place)
         elif each.deprecated and not owner.deprecated and each.path not in yielded:
             yielded[each.path] = each
             name = each.name + claim(each.path, taken).removeprefix(each.path)
@@ -77,42 +77,70 @@ def settle_clashes(claims: list[_Claim], problems: Problems) -> list[_Claim]:
     return settled
 
 
-def renaming_hint(claim: Claim, rival: Claim) -> str:
+def renaming_hint(claim: Claim, rival: Claim | None = None) -> str:
     """An imported file must not be edited, so this shows the override to write."""
     op = claim.op
-    keys = {"name": op.name, "domain": op.domain, "overload": op.overload}
-    picks = ", ".join(f"{key}: {_as_yaml(text)}" for key, text in keys.items() if text)
-    if op.endpoints or op.domain in ("", rival.op.domain):
-        name = f"{claim.name}_2"
+    if op.endpoints:
+        endpoints = [
+            (
+                replace(each, name=f"{each.name}_2")
+                if each.place() is claim.place
+                else each
+            )
+            for each in op.endpoints
+        ]
+    elif rival is None or op.domain in ("", rival.op.domain):
+        endpoints = [Endpoint(name=f"{claim.name}_2")]
     else:
-        name = f"{op.domain.strip('_').replace('.', '_')}_{claim.name}"
+        prefix = op.domain.strip("_").replace(".", "_")
+        endpoints = [Endpoint(name=f"{prefix}_{claim.name}")]
+    subject = "one" if rival else "the op"
     return (
-        "give one other 'endpoints' or another 'visibility', as in: "
-        f"overrides: [{{{picks}, endpoints: [{_as_yaml(name)}]}}]"
+        f"give {subject} other 'endpoints' or another 'visibility', as in: "
+        + endpoints_override(op, endpoints)
     )
 
 
-def _as_yaml(text: str) -> str:
-    is_plain = re.fullmatch(r"[\w.]+", text) and text.lower() != "null"
-    return text if is_plain else json.dumps(text, ensure_ascii=False)
+def moving_hint(claim: Claim) -> str:
+    """The end of a message about the name of a module that `claim` lies in."""
+    if not claim.op.is_imported:
+        return ""
+    endpoint = Endpoint(name=f"moved_ops.{claim.name}")
+    return (
+        "; give each of its ops an endpoint in another module, as in: "
+        + endpoints_override(claim.op, [endpoint])
+    )
 
 
-def check_module_files(places: Mapping[str, Place | None], problems: Problems) -> None:
+def _removing_hint(claim: Claim) -> str:
+    kept = [each for each in claim.op.endpoints if each.place() is not claim.place]
+    is_shown = kept and claim.place and claim.place.source.is_imported
+    return f", as in: {endpoints_override(claim.op, kept)}" if is_shown else ""
+
+
+def check_module_files(
+    first_use: Mapping[str, Claim],
+    module_name: Callable[[str], str],
+    problems: Problems,
+) -> None:
     """Each module, by its dotted name, must be able to have a file of its own."""
+    places = {name: use.module_place(module_name) for name, use in first_use.items()}
     folded: dict[str, str] = {}
     for module, place in places.items():
-        twin = folded.setdefault(module.casefold(), module)
+        twin, cure = folded.setdefault(module.casefold(), module), moving_hint(
+            first_use[module]
+        )
         if twin != module:
             problems.error(
                 place,
                 f"modules {twin} and {module} differ only in letter case, "
-                "so some file systems would make them one file",
+                f"so some file systems would make them one file{cure}",
                 places[twin],
             )
         if any(map(_DEVICE_NAME.fullmatch, module.split("."))):
             message = f"Windows reserves the name of the module {module}, so its file"
-            problems.warn(
-                place, f"{message} cannot exist there; choose another 'module'"
-            )
+            advice = cure or "; choose another 'module'"
+            problems.warn(place, f"{message} cannot exist there{advice}")
         if len(module.rpartition(".")[2].encode()) > _MAX_FILE_NAME_BYTES:
-            problems.error(place, "this module's name is too long for a file name")
+            message = "this module's name is too long for a file name"
+            problems.error(place, message + cure)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..diagnostics import Problems
@@ -11,8 +11,9 @@ from ..languages.python import names
 from ..languages.python.names import OPERATORS
 from ..model import Endpoint, Library, Op
 from ..model.names import overloaded_name
+from ..model.overriding import endpoints_override
 from ..rules import rules_of
-from .clashes import check_module_files, renaming_hint, settle_clashes
+from .clashes import check_module_files, moving_hint, renaming_hint, settle_clashes
 from .functions import Function
 from .methods import Method, collect_methods
 from .options import ApiOptions
@@ -119,7 +120,7 @@ def _functions(
             problems.error(
                 endpoint.place(),
                 f"the endpoint {endpoint.name} lies in the module {module}, but this "
-                "style writes one file; give it a name without a dot",
+                f"style writes one file; give it a name without a dot{_undotted(op)}",
             )
         elif module == "Tensor" or (module and written in OPERATORS):
             problems.warn(
@@ -143,6 +144,11 @@ def _functions(
             )
         )
     return functions
+
+
+def _undotted(op: Op) -> str:
+    own = [replace(each, name=each.name.replace(".", "_")) for each in op.endpoints]
+    return f", as in: {endpoints_override(op, own)}" if op.is_imported else ""
 
 
 def _flat(ops: Iterable[list[Function]], problems: Problems) -> dict[str, Function]:
@@ -171,23 +177,20 @@ def _check_modules(
     reserved: Sequence[str],
     problems: Problems,
 ) -> None:
-    places = {
-        module: function.module_place(names.module_name)
-        for module, function in first_use.items()
-    }
-    check_module_files(places, problems)
+    check_module_files(first_use, names.module_name, problems)
     by_path = {e.path: e for functions in modules.values() for e in functions}
-    for module, place in places.items():
+    for module, function in first_use.items():
+        place = function.module_place(names.module_name)
         if module.casefold() in reserved or module in reserved:
-            problems.error(
-                place, f"the module name {module} is needed by gen-ops itself"
-            )
+            message = f"the module name {module} is needed by gen-ops itself"
+            problems.error(place, message + moving_hint(function))
         if rival := by_path.get(module):
             message = f"{module} would be both a module and a function"
-            problems.error(place, message, rival.place)
+            problems.error(place, f"{message}; {renaming_hint(rival)}", rival.place)
         if rival := flat.get(module):
+            cure = "give the file another 'module'"
             message = (
                 f"with --flat, {module} would be both a module and the function "
-                f"{rival.path}; give the file another 'module'"
+                f"{rival.path}; {renaming_hint(rival) if function.op.is_imported else cure}"
             )
             problems.error(place, message, rival.place)

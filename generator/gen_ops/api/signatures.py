@@ -20,6 +20,7 @@ from ..model import (
     UnionOf,
 )
 from ..model.names import claim
+from ..model.overriding import as_yaml, override_text
 from ..rules import Rules
 from ..rules.tree import names_in
 from .options import ApiOptions
@@ -173,6 +174,18 @@ def _defaults(op: Op, placed: list[_Placed], problems: Problems) -> list[Any]:
     return defaults
 
 
+def _with_keywords(op: Op) -> str:
+    """Its `order` as YAML, with a `*` before the first parameter that Python would refuse."""
+    assert op.order is not None
+    slots, follows_default, is_keyword = [], False, False
+    for slot, member in zip(op.order.slots, op.members_in(op.order)):
+        if member is not None:
+            is_keyword |= follows_default and _is_required(member)
+            follows_default |= member.has_default and not member.no_default
+        slots.append(slot._replace(passing=Passing.KEYWORD) if is_keyword else slot)
+    return as_yaml(str(replace(op.order, slots=tuple(slots))))
+
+
 def _refuse_order(
     op: Op, member: Arg | Attr, item: Arg | Attr | str, problems: Problems
 ) -> None:
@@ -181,6 +194,8 @@ def _refuse_order(
     cure = f"put {later!r} first, or after a *"
     if key == "order":
         cure += ", in a 'signature'"
+        if op.is_imported:
+            cure += f", as in: {override_text(op, 'signature', _with_keywords(op))}"
     is_input = isinstance(member, Arg)
     problems.error(
         member.place("default") if is_input and not op.signature else op.place(key),

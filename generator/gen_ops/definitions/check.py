@@ -37,6 +37,8 @@ def check(library: Library, problems: Problems) -> Library:
         first = ops.setdefault(op.key, op)
         if first is not op:
             message = f"op {op.key!r} is defined twice; to change an op, use 'overrides', and for another form of it, 'overload'"
+            if op.is_imported and first.is_imported:
+                message = f"op {op.key!r} is imported twice; delete the file that is out of date, or narrow one import with --only"
             problems.error(op.place(), message, first.place())
         for key in MEMBER_KEYS:
             _check_unique(getattr(op, key), key[:-1], problems)

@@ -1,7 +1,7 @@
 """Places in users' files, the problems found there, and near-miss hints."""
 
 from .paths import display, on_disk, real
-from .places import Place, Source
+from .places import IMPORTED_HEADER, Place, Source
 from .problems import (
     NOT_UNICODE,
     GenOpsError,
@@ -14,6 +14,7 @@ from .problems import (
 from .wording import Hints, hint, listing, plural, printable
 
 __all__ = [
+    "IMPORTED_HEADER",
     "NOT_UNICODE",
     "GenOpsError",
     "Hints",

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import os
 import re
 from functools import cached_property
 from pathlib import PurePath
 
+IMPORTED_HEADER = (
+    "# Imported by gen-ops, which replaces this file. Put overrides in another."
+)
 _SHOWN_WIDTH = 120
 _LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
 
@@ -26,6 +30,13 @@ class Source:
     @cached_property
     def lines(self) -> list[str]:
         return _LINE_BREAK.split(self.decoded("replace"))
+
+    @cached_property
+    def is_imported(self) -> bool:
+        """Whether it has an import's header, with nothing but comments above that."""
+        start = self.data[:16384].decode("utf-8-sig", "replace").splitlines()
+        comments = itertools.takewhile(lambda line: line[:1] in "# ", start)
+        return IMPORTED_HEADER in map(str.rstrip, comments)
 
     def at_byte(self, offset: int) -> Place:
         before = Source(self.name, self.data[:offset]).lines

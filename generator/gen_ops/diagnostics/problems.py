@@ -9,6 +9,10 @@ from .places import Place, Source
 from .wording import printable
 
 NOT_UNICODE = "this file's encoding is not UTF-8 or UTF-16; save it as UTF-8"
+_IMPORTED_NOTE = (
+    "an import wrote this file, so do not edit it; "
+    "put overrides in a file beside it, such as overrides.yaml"
+)
 
 
 class Problem(NamedTuple):
@@ -35,7 +39,14 @@ class GenOpsError(Exception):
         super().__init__(self.problems)
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self.problems))
+        return "\n".join([*map(str, self.problems), *self._imported_notes()])
+
+    def _imported_notes(self) -> list[str]:
+        sources = (problem.place.source for problem in self.problems if problem.place)
+        return [
+            printable(f"{name}: note: {_IMPORTED_NOTE}")
+            for name in dict.fromkeys(s.name for s in sources if s.is_imported)
+        ]
 
 
 def failure(message: str, place: Place | None = None) -> GenOpsError:
@@ -65,6 +76,8 @@ class Problems:
     def error(
         self, place: Place | None, message: str, other: Place | None = None
     ) -> None:
+        if place and other and place.source.is_imported > other.source.is_imported:
+            place, other = other, place  # the one that the user may edit comes first
         self.errors.append(Problem(message, place, "error", other))
 
     def warn(self, place: Place | None, message: str) -> None:

@@ -15,7 +15,7 @@ from ..languages.python.formatting import DEFAULT_WIDTH, format_code
 
 if TYPE_CHECKING:  # these are slow to import, and a run with nothing to do needs none
     from ..api import Api
-    from ..model import Library
+    from ..model import Library, Op
     from .templates import Templates
 
 
@@ -116,8 +116,27 @@ class Request:
         self.problems.warn(place, message)
 
     def error(self, message: str, place: Place | None = None) -> None:
-        """Reports bad input. The emitter may go on, but nothing will be written."""
+        """Reports bad input. The emitter may go on, but nothing will be written.
+
+        For a place in an imported op, gen-ops adds the override that leaves that op out.
+        """
+        if place and place.source.is_imported and id(place) in self._ops_by_place:
+            from ..model.overriding import skipping_hint
+
+            message += skipping_hint(self._ops_by_place[id(place)])
         self.problems.error(place, message)
+
+    @cached_property
+    def _ops_by_place(self) -> dict[int, Op]:
+        from ..model import MEMBER_KEYS
+
+        return {
+            id(place): op
+            for op in self.library.ops
+            for owner in (op, *(m for key in MEMBER_KEYS for m in getattr(op, key)))
+            for key, place in owner.places.items()
+            if key != "module"
+        }
 
     def render(self, template: str, /, **variables: object) -> str:
         """Fills in one of the emitter's templates, or the user's one of that name."""

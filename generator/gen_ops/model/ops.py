@@ -159,6 +159,11 @@ class Op(Named):
     def key(self) -> str:
         return op_key(self.name, self.domain, self.overload)
 
+    @property
+    def is_imported(self) -> bool:
+        place = self.place()
+        return place is not None and place.source.is_imported
+
     def attr(self, name: str | None) -> Attr | None:
         return self._attrs_by_name.get(name)
 

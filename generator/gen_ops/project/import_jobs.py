@@ -6,17 +6,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..diagnostics import real
+from ..diagnostics import IMPORTED_HEADER, real
 from ..engines import Option
 from ..engines.registry import importer_of
 from ..output.ownership import OutputFormat
 from .inputs import named_paths
 
-IMPORTED = OutputFormat(
-    "# Imported by gen-ops, which replaces this file. Put overrides in another.",
-    (".yaml",),
-    keeps_old_files=True,
-)
+IMPORTED = OutputFormat(IMPORTED_HEADER, (".yaml",), keeps_old_files=True)
 
 _SHARED_OPTIONS = (
     Option(name="output", type=Path, metavar="DIR", help="the folder for the YAML"),

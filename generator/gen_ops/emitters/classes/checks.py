@@ -9,6 +9,7 @@ from typing import Any
 from ...api.rule_plans import refuse_changes_to_the_call
 from ...diagnostics import Problems, plural
 from ...model import BROKEN, Arg, Attr, DType, Library, TensorValue
+from ...model.overriding import skipping_hint
 from ...rules import rules_of
 from ...runtime.specs.limits import number_fits
 from .types import DTYPES, KIND_NAMES, has_cpp_type
@@ -27,10 +28,11 @@ def check(library: Library, problems: Problems) -> None:
         for member in members:
             faults = _of_arg(member) if isinstance(member, Arg) else _of_attr(member)
             for key, fault in faults:
+                cure = "; change it, or give the op 'visibility: skip'"
                 problems.error(
                     member.place(key),
-                    f"C++ cannot express {member.name!r} of {op.key}: {fault}; "
-                    "change it, or give the op 'visibility: skip'",
+                    f"C++ cannot express {member.name!r} of {op.key}: {fault}"
+                    + (skipping_hint(op) or cure),
                 )
     if with_methods := [op for op in ops if op.methods]:
         problems.warn(

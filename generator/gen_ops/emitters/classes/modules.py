@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ...api.clashes import Claim, check_module_files, settle_clashes
-from ...diagnostics import Place, Problems
+from ...diagnostics import Problems
 from ...languages.cpp import names
 from ...model import Endpoint, Library, Op
 
@@ -48,7 +48,7 @@ def build_modules(library: Library, problems: Problems) -> dict[str, Module]:
         settled.setdefault(entry.op.key, []).append(entry)
 
     modules: dict[str, Module] = {}
-    places: dict[str, Place | None] = {}
+    first_use: dict[str, ClassName] = {}
     for key, (main, *aliases) in settled.items():
         # TensorFlow names nodes after the first endpoint, and takes only ASCII.
         first = wanted[key][0].name
@@ -56,9 +56,9 @@ def build_modules(library: Library, problems: Problems) -> dict[str, Module]:
         for entry in wanted[key]:
             module = modules.setdefault(entry.module, Module([], set()))
             module.borrowed.update({main.module} - {entry.module})
-            places.setdefault(entry.module, entry.module_place(names.module_name))
+            first_use.setdefault(entry.module, entry)
         modules[main.module].wrappers.append(Wrapper(main, tuple(aliases), node_name))
-    check_module_files(places, problems)
+    check_module_files(first_use, names.module_name, problems)
     return dict(sorted(modules.items()))
 
 

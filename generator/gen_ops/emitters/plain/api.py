@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...api import Api, build_api
-from ...diagnostics import Place
+from ...diagnostics import Place, Problems
 from ...model import KINDS, DType, ListOf, Op
 from ...runtime.specs.attr_types import members_of
 from .._torch.types import CONSTANTS, OPTIONS, in_torch_terms
@@ -23,9 +23,12 @@ def plain_api(request: Request) -> Api:
         (place, "'split', since it writes one file; import without --split")
         for place in library.split.values()
     ]
+    unknown = Problems()
+    own = tuple(replace(in_torch_terms(op, unknown), methods=()) for op in ops)
+    for problem in unknown.errors:
+        request.error(problem.message, problem.place)
     for place, reason in [*refusals, *(found for op in ops for found in _refusals(op))]:
         request.error(f"the plain style cannot honour {reason}", place)
-    own = tuple(replace(in_torch_terms(op, request.problems), methods=()) for op in ops)
     by_position = bool(request.options["positional-attrs"])
     options = OPTIONS._replace(positional_attrs=by_position)
     return build_api(replace(library, ops=own), options, request.problems)
