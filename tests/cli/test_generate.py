@@ -227,3 +227,14 @@ def test_outputs_that_are_no_folder(cli, project):
 def test_a_flag_of_another_language_gets_a_warning(cli, project):
     status, _, said = cli("--namespace", "lab")
     assert status == 0 and "--namespace has no effect without --language cpp" in said
+
+
+def test_check_explains_why_a_fresh_clone_lacks_ignored_code(cli, tmp_path):
+    write(tmp_path / "a.yaml", "ops: [{name: A}]")
+    command = "generate", "a.yaml", "-o", "out"
+    status, _, message = cli(*command, "--check")
+    assert status == 1 and "if git ignores these, run gen-ops without it" in message
+    cli(*command)
+    write(tmp_path / "a.yaml", "ops: [{name: B}]")
+    status, _, message = cli(*command, "--check")
+    assert (status, message) == (1, "")

@@ -13,7 +13,7 @@ from . import console
 from .parser import parse
 
 
-def _run(arguments: list[str]) -> int:
+def run_command(arguments: list[str]) -> int:
     options = parse(arguments)
     name = "import_" if options.command == "import" else options.command
     name = name.replace("-", "_")
@@ -27,7 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        return _run(list(sys.argv[1:] if arguments is None else arguments))
+        return run_command(list(sys.argv[1:] if arguments is None else arguments))
     except GenOpsError as error:
         console.errors(error)
     except BrokenPipeError:

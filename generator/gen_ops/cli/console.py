@@ -12,6 +12,10 @@ from ..output.writer import Report
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36"}
 _LABEL = re.compile(r"^(\S.*?: )(error|warning|note):", re.MULTILINE)
+_NEVER_WRITTEN = (
+    "none of its files exists; --check is for files that you commit, "
+    "so if git ignores these, run gen-ops without it"
+)
 
 
 def say(message: str) -> None:
@@ -43,6 +47,8 @@ def report(result: Report, check: bool = False) -> int:
     elif check:
         stale = plural(len(result.written) + len(result.removed), "stale file")
         print(f"{result.diff}{subject}, {stale}; run without --check to update")
+        if not any(path.exists() for path in result.paths):
+            say(f"{display(result.output)}: note: {_NEVER_WRITTEN}")
     else:
         for name in result.removed:
             print(printable(f"removed {display(result.folder / name)}"))

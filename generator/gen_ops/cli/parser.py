@@ -15,7 +15,7 @@ from ..project.import_jobs import import_options
 from ..project.settings import find_project, target_options
 
 _EXAMPLES = """examples:
-  gen-ops init                             start a project in this folder
+  gen-ops init my_project --backend torch  start a project
   gen-ops                                  generate, as [tool.gen-ops] says
   gen-ops generate opdefs -o my_ops --backend numpy
   gen-ops --check                          fail if the generated code is stale
@@ -173,6 +173,16 @@ def _add_adopt(commands: Any) -> None:
     )
 
 
+def _add_init(commands: Any) -> None:
+    example = "init my_project --backend torch"
+    init = _command(commands, "init", "start a project", example)
+    summary = "the project's folder (default: the current one)"
+    init.add_argument("folder", nargs="?", type=_path, metavar="DIR", help=summary)
+    starter = init.add_mutually_exclusive_group()
+    summary = "numpy, onnx, tensorflow or torch (default: a small engine of your own)"
+    starter.add_argument("--backend", metavar="NAME", help=summary)
+
+
 def build_parser(
     engine: list[str] | None, styles: Sequence[object] = ()
 ) -> tuple[argparse.ArgumentParser, list[str]]:
@@ -218,7 +228,7 @@ def build_parser(
     _command(
         commands, "schema", "print the format's JSON Schema", "schema > ops.schema.json"
     )
-    _command(commands, "init", "start a project in this folder", "init")
+    _add_init(commands)
     return parser, list(commands.choices)
 
 

@@ -14,7 +14,6 @@ from ...definitions.files import read_source
 from ...diagnostics import (
     GenOpsError,
     Place,
-    Problems,
     Source,
     display,
     failure,
@@ -42,7 +41,7 @@ def read_op_lists(
     """OpDefs by the module that they will be in. `libraries` are read already."""
     problems = request.problems
     if not sources:
-        return {"ops": list(map(ParsedOp, _registry(problems)))}
+        return {"ops": list(map(ParsedOp, _registry(request)))}
     modules: dict[str, list[ParsedOp]] = {}
     firsts: dict[str, tuple[Path, ParsedOp]] = {}
     for path in sources:
@@ -81,11 +80,14 @@ def _module_name(path: Path) -> str:
     return re.sub(r"\W", "_", stem).strip("_") or "ops"
 
 
-def _registry(problems: Problems) -> list[Any]:
+def _registry(request: ImportRequest) -> list[Any]:
     op_defs = internals.OpList.FromString(internals.all_ops()).op
     public = [op_def for op_def in op_defs if not op_def.name.startswith("_")]
-    internal = plural(len(op_defs) - len(public), "op")
-    problems.warn(None, f"left out {internal} that a leading _ marks as internal")
+    internal = (op_def.name for op_def in op_defs if op_def.name.startswith("_"))
+    if count := sum(map(request.is_chosen, internal)):
+        request.warn(
+            f"left out {plural(count, 'op')} that a leading _ marks as internal"
+        )
     return public
 
 

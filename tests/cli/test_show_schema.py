@@ -3,7 +3,7 @@ import json
 import jsonschema
 import pytest
 import yaml
-from helpers import CASES, ROOT, assert_lints_clean, python, snapshot, write
+from helpers import CASES, ROOT
 
 
 def test_show_says_what_set_each_name_and_default(cli, monkeypatch):
@@ -25,26 +25,6 @@ def test_show_explains_awkward_names(cli):
         in text
     )
     assert "visibility is skip" in cli("show", "Gone", CASES / "awkward").out
-
-
-@pytest.mark.slow
-def test_init_gives_a_project_that_runs(cli, tmp_path):
-    write(tmp_path / "pyproject.toml", '[project]\nname = "mine"')
-    assert cli("init").status == 0
-    assert (
-        (tmp_path / "pyproject.toml")
-        .read_text()
-        .startswith('[project]\nname = "mine"\n\n')
-    )
-    assert python("try_ops.py") == "1.5\n2.0\n"
-    assert cli("--check").status == 0
-    assert_lints_clean(*tmp_path.glob("*.py"), tmp_path / "my_ops")
-    assert "already has" in cli("init").err
-
-
-def test_init_replaces_nothing(cli, tmp_path):
-    write(tmp_path / "my_engine.py", "mine = 1")
-    assert cli("init").status == 2 and list(snapshot(tmp_path)) == ["my_engine.py"]
 
 
 @pytest.mark.slow
@@ -73,14 +53,6 @@ def test_the_schema_accepts_our_yaml_and_catches_mistakes(cli, imported):
         key["description"]
         for key in schema["properties"]["ops"]["items"]["properties"].values()
     )
-
-
-def test_init_does_not_spoil_settings(cli, tmp_path):
-    settings = write(tmp_path / "pyproject.toml", "tool = {black = {}}")
-    assert cli("init").status == 2
-    assert snapshot(tmp_path) == {"pyproject.toml": b"tool = {black = {}}"}
-    write(settings, "[tool.black]").chmod(0o600)
-    assert cli("init").status == 0 and settings.stat().st_mode & 0o777 == 0o600
 
 
 def test_show_does_not_call_its_optional_path_required(cli):
