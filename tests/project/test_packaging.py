@@ -52,6 +52,10 @@ def test_the_wheel_works_without_any_engine(wheel, tmp_path):
         assert f"its `{engine}` extra" in run(
             "bash", "-c", command, cwd=tmp_path, status=2
         )
+    for engine in ("numpy", "onnx", "tensorflow", "torch"):
+        command = f"{programs}/gen-ops init new --backend {engine} 2>&1"
+        message = run("bash", "-c", command, cwd=tmp_path, status=2)
+        assert f"its `{engine}` extra" in message and not (tmp_path / "new").exists()
 
     folder, gen_ops = tmp_path / "extension", programs / "gen-ops"
     write(folder / "pyproject.toml", "[tool.gen-ops]")
@@ -76,6 +80,28 @@ def test_installing_from_git(tmp_path):
         run(programs / "python", "-c", script, cwd=tmp_path)
         == "array([[11.]], dtype=float32)\n"
     )
+
+
+def test_a_development_install_generates_and_follows_the_source(tmp_path):
+    project, site = copy_example("hatch_project", tmp_path), tmp_path / "site"
+    pip = "-m", "pip", "install", "--no-index", "--no-build-isolation"
+    python(*pip, "--target", site, "-e", ".", cwd=project)
+    script = f"""
+import site; site.addsitedir({str(site)!r})
+import signal_ops; print(signal_ops.__file__, signal_ops.moving_average([1, 3]))
+"""
+    found = python("-c", script, cwd=tmp_path)
+    assert found == f"{project}/signal_ops/__init__.py [2.0]\n"
+
+
+def test_an_isolated_build_can_require_gen_ops_by_its_path(wheel, tmp_path):
+    project = copy_example("hatch_project", tmp_path)
+    settings = project / "pyproject.toml"
+    requires = f'["hatchling", "gen-ops @ {wheel.as_uri()}"]'
+    write(settings, settings.read_text().replace('["hatchling"]', requires))
+    python("-m", "build", "--wheel", cwd=project)
+    names = zipfile.ZipFile(next(project.glob("dist/*.whl"))).namelist()
+    assert "signal_ops/generated/filters.py" in names
 
 
 def test_the_hatch_hook_builds_a_wheel_that_needs_nothing(tmp_path):
