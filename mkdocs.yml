@@ -10,23 +10,28 @@ nav:
       - index.md
       - tutorial.md
       - concepts.md
-  - Wrap your ops:
+  - A PyTorch extension:
       - pytorch.md
       - adopting.md
+      - shape-rules.md
+      - pytorch-reference.md
+  - TensorFlow, ONNX or your engine:
       - tensorflow.md
-      - onnx.md
       - cpp.md
+      - tensorflow-reference.md
+      - onnx.md
+      - onnx-reference.md
+      - write-a-backend.md
+      - runtime.md
   - Shape the API:
       - overrides.md
       - signatures.md
-      - shape-rules.md
       - templates.md
   - Build and ship:
       - build.md
       - evolving.md
-  - Extend it:
-      - runtime.md
-      - write-a-backend.md
+      - build-reference.md
+  - Write a plug-in:
       - write-an-engine.md
       - write-an-emitter.md
   - Look it up:

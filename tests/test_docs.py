@@ -3,8 +3,6 @@
 - A block whose first line is a comment with a path is written to that file.
 - One after `<!-- part of PATH -->` must be found in that file.
 - `console` blocks are run and compared with their output; `...` matches anything.
-- One after `<!-- in FOLDER -->` runs there without the project's settings, once `make`
-  has built the library that it names.
 - `pycon` blocks are doctests.
 """
 
@@ -15,7 +13,9 @@ import shutil
 import subprocess
 
 import pytest
-from helpers import ROOT, python, run
+from helpers import ROOT, python
+
+from gen_ops.definitions.schema import json_schema
 
 pytestmark = pytest.mark.slow
 
@@ -66,7 +66,7 @@ def test_code_blocks_and_links(page, tmp_path, built_example):
     for link in re.findall(r"\]\(([^)#]+)", text):
         assert (page.parent / link).exists(), link
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    for name in set(re.findall(r"(?:cp -r|<!-- in) examples/(\w+_op)\b", text)):
+    for name in set(re.findall(r"cp -r examples/(\w+_op)\b", text)):
         spare_compiling(tmp_path / "examples" / name, built_example(name))
     sessions = []
     for note, language, code in BLOCK.findall(text):
@@ -76,11 +76,6 @@ def test_code_blocks_and_links(page, tmp_path, built_example):
             assert language == "text"
         elif note == "run by .ci/run":
             check_install_commands(code)
-        elif note.startswith("in "):
-            folder = tmp_path / note.removeprefix("in ")
-            run("make", *re.findall(r"\S+/\S+\.so", code)[:1], cwd=folder)
-            (folder / "pyproject.toml").unlink()
-            check_console(code, folder)
         elif language == "console":
             check_console(code, tmp_path)
         elif language == "pycon":
@@ -94,11 +89,31 @@ def test_code_blocks_and_links(page, tmp_path, built_example):
         python("-m", "doctest", "sessions.txt", cwd=tmp_path)
 
 
+def test_nothing_sends_an_installer_to_look_for_gen_ops_by_name():
+    """It is not published, so a requirement must give its path."""
+    bare = re.compile(r"""(?:requires|dependencies) = .*["']gen-ops(?!\S* @ )""")
+    projects = [*ROOT.glob("examples/*/*.toml"), *ROOT.glob("templates/**/*.toml.txt")]
+    for file in (*PAGES, *projects):
+        assert not bare.search(file.read_text("utf-8")), file
+
+
 def test_the_references_follow_the_code():
     for file, text in runpy.run_path(ROOT / "tools/write_references.py")[
         "pages"
     ]().items():
         assert file.read_text("utf-8") == text, "run python tools/write_references.py"
+
+
+def test_the_format_page_has_every_key_of_the_schema():
+    def keys(schema):
+        inner = schema.values() if isinstance(schema, dict) else schema
+        own = schema.get("properties", ()) if isinstance(schema, dict) else ()
+        nested = (each for each in inner if isinstance(each, (dict, list)))
+        return {*own}.union(*map(keys, nested))
+
+    page = (ROOT / "docs/format.md").read_text("utf-8")
+    table = page.partition("keys: begin")[2].partition("keys: end")[0]
+    assert set(re.findall(r"(?m)^\| `(\w+)` \|", table)) == keys(json_schema())
 
 
 def test_the_manual_builds_as_a_site(tmp_path):

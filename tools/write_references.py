@@ -1,4 +1,7 @@
-"""Writes docs/cli.md and docs/api.md from the code. A test fails if they are stale."""
+"""Writes docs/cli.md, docs/api.md and the keys in docs/format.md from the code.
+
+A test fails if they are stale.
+"""
 
 import argparse
 import inspect
@@ -10,6 +13,7 @@ from typing import Any
 import griffe
 
 from gen_ops.cli.parser import build_parser
+from gen_ops.definitions import format as yaml_format
 from gen_ops.engines.registry import built_in_names, find_engine
 
 ROOT = Path(__file__).parents[1]
@@ -30,6 +34,9 @@ FOR_OUR_OWN_USE = {
     "OpSpec": "has_scalars has_tuples is_alias result takes_output_count",
 }
 """Members that look public, and are not promised."""
+SELECTORS = ("name", "domain", "overload")
+"""The keys by which an override picks what it changes."""
+KEYS = re.compile(r"(?s)(?<=<!-- keys: begin -->\n).*(?=<!-- keys: end -->)")
 MADE_BY_USERS = ("Model", "NodeBuilder")
 
 
@@ -167,11 +174,49 @@ def python_api() -> Iterator[str]:
                 yield from _entry(name, target)
 
 
+def _keys(
+    record: yaml_format.Record, override: yaml_format.Record | None = None
+) -> Iterator[str]:
+    """The table of a record, then those of the records in it. `override` can change it."""
+    yield f"### {record.title.capitalize()}"
+    keys = dict(record.keys)
+    if override:
+        keys |= {name: key for name, key in override.keys.items() if name not in keys}
+    rows = [["Key", "Meaning", "In an override"], ["---"] * 3]
+    inner = {}
+    for name, key in keys.items():
+        use = "Yes" if name in record.keys else "Only there"
+        if name in SELECTORS:
+            use = "Picks it"
+        elif override and name not in override.keys:
+            use = "No"
+        rows.append([f"`{name}`", key.doc.replace("|", r"\|"), use])
+        if (item := _record_in(key)) and item is not yaml_format.OVERRIDE:
+            changes = override and _record_in(override.keys.get(name))
+            if item is yaml_format.OP:
+                changes = yaml_format.OVERRIDE
+            inner[item.title] = item, None if changes is item else changes
+    yield "\n".join(f"| {' | '.join(row[: 3 if override else 2])} |" for row in rows)
+    for item, changes in inner.values():
+        yield from _keys(item, changes)
+
+
+def _record_in(key: yaml_format.Key | None) -> yaml_format.Record | None:
+    item = getattr(key and key.form, "item", None)
+    return item if isinstance(item, yaml_format.Record) else None
+
+
+def _joined(blocks: Iterator[str]) -> str:
+    return "\n\n".join([NOTICE, *filter(None, blocks)]) + "\n"
+
+
 def pages() -> dict[Path, str]:
-    parts = {"cli.md": command_line(), "api.md": python_api()}
+    docs, keys = ROOT / "docs", _joined(_keys(yaml_format.DOCUMENT))
+    written = (docs / "format.md").read_text("utf-8")
     return {
-        ROOT / "docs" / name: "\n\n".join([NOTICE, *filter(None, blocks)]) + "\n"
-        for name, blocks in parts.items()
+        docs / "cli.md": _joined(command_line()),
+        docs / "api.md": _joined(python_api()),
+        docs / "format.md": KEYS.sub(lambda match: f"{keys}\n", written),
     }
 
 

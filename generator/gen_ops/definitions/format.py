@@ -194,10 +194,10 @@ ARG = Record(
         ),
         "variadic": Key(FLAG, "A list whose length no attr records.", True),
         "optional": Key(FLAG, "It may be absent.", True, ("required",)),
-        "ref": Key(FLAG, "A mutable reference.", True, ("is_ref",)),
+        "ref": Key(FLAG, "The op may write to it.", True, ("is_ref",)),
         "scalars": Key(
             Many(Scalar(_scalar_type, _any_case(*SCALARS))),
-            "The types of Python numbers that reach the backend as they are.",
+            "Which of `bool`, `int`, `float` and `complex` reach the backend unconverted.",
             True,
         ),
         "tuple": Key(FLAG, "The function returns this list output as a tuple."),
@@ -234,7 +234,7 @@ ATTR = Record(
         ),
         "allowed": Key(
             Scalar(TYPED.read, {"type": "array"}),
-            "The only values, or items of a list, that are accepted. For dtypes, also the "
+            "The only strings, numbers or dtypes that it or its items may be. Dtypes have the "
             f"groups {', '.join(GROUPS)}.",
             True,
             ("allowed_values", "enum", "choices"),
@@ -251,7 +251,7 @@ ATTR = Record(
             "The engine would misread `None` for this optional attr, so a call leaves it out.",
             True,
         ),
-        "default": Key(TYPED, "The value if none is given.", False, ("default_value",)),
+        "default": Key(TYPED, "Its value if none is given.", False, ("default_value",)),
         "no_default": _NO_DEFAULT,
         "rename_to": _RENAME,
         "description": _DESCRIPTION,
@@ -285,13 +285,13 @@ OP = Record(
         ),
         "overload": Key(
             Scalar(lambda node: values.text(node).strip(), _TEXT_SCHEMA),
-            "Tells apart the ops of one name.",
+            "Tells apart the ops of one name, as in `domain::name.overload`.",
             False,
             ("overload_name",),
         ),
         "version": Key(
             INTEGER,
-            "The version of the domain that defines it so.",
+            "The version of its domain, such as an ONNX opset.",
             True,
             ("since_version", "opset"),
         ),
@@ -314,7 +314,7 @@ OP = Record(
             False,
             ("deprecation", "deprecation_message"),
         ),
-        "summary": Key(TEXT, "The first line of the docstring."),
+        "summary": Key(TEXT, "The first sentence of its docs."),
         "description": _DESCRIPTION,
         "arg_order": Key(Many(NAME), "Every input's engine name, in Python's order."),
         "order": Key(
@@ -326,7 +326,7 @@ OP = Record(
             LAYOUT, "Python's parameters, by engine names: `(x, /, min, *, out)`."
         ),
         "output_count": Key(
-            FLAG, "Whether an op with a variadic output takes `output_count`."
+            FLAG, "`false` drops that parameter, if the engine knows the count."
         ),
         "returns": Key(
             Scalar(rule_texts.one_or_many, _RULES_SCHEMA),
@@ -349,7 +349,7 @@ OP = Record(
             Many(ARG), "In the engine's order.", True, ("out_arg", "output_arg")
         ),
         "attrs": Key(
-            Many(ATTR), "Settings fixed for each call.", True, ("attr", "attributes")
+            Many(ATTR), "Plain values, not tensors.", True, ("attr", "attributes")
         ),
     },
 )
@@ -371,7 +371,7 @@ DOCUMENT = Record(
     {
         "module": Key(
             _dotted("a module name"),
-            "The ops' Python module. By default, the file's stem.",
+            "The ops' module, which files may share. By default, the file's stem.",
         ),
         "description": Key(TEXT, "The module's docstring."),
         "split": Key(FLAG, "Spreads a large module's Python code over several files."),

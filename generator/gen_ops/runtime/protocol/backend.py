@@ -126,7 +126,10 @@ class Backend(Portable):
         return None
 
     def translate_attr(self, attr: AttrSpec, value: Any) -> Any:
-        """What a value that the attr refused means to this engine; else that value."""
+        """What a value that the attr refused means to this engine; else that value.
+
+        It also gets None for a shape attr that has a default.
+        """
         return with_python_types(attr, value, _USUAL_DTYPES)
 
     def direct_call(self, chain: Chain) -> Callable[..., Any] | None:
