@@ -74,7 +74,11 @@ def test_generated_files(op, description):
         typed = load_file(path, Path(name), style="protocol", ops_from="spied:ops")
     assert typed.ops is sys.modules.pop("spied").ops
     defined = (f for f in vars(module).values() if type(f) is types.FunctionType)
-    (function,) = (f for f in defined if f.__module__ == module.__name__)
+    (function,) = (
+        f
+        for f in defined
+        if f.__module__ == module.__name__ and f.__name__ != "__getattr__"
+    )
     signature = inspect.signature(function)
     assert len(typing.get_type_hints(function)) == len(signature.parameters) + 1
     slots = op.signature.slots if op.signature else [(n, None) for n in op.arg_order]

@@ -18,11 +18,12 @@ X = torch.tensor([[1.0, -2.0], [3.0, 0.5]])
 
 def test_signatures_are_those_of_the_default_style(plain_aten, aten):
     functions = wrappers(aten).values()
-    assert (
-        len(functions)
-        == len(inspect.getmembers(plain_aten, inspect.isfunction))
-        == 3110
-    )
+    names = {name for name, _ in inspect.getmembers(plain_aten, inspect.isfunction)}
+    assert names == {"__getattr__", *(function.__name__ for function in functions)}
+    assert len(functions) == 3110
+    for module in (plain_aten, aten):
+        with pytest.raises(AttributeError, match="did you mean .*add_tensor"):
+            _ = module.add
     for chain in functions:
         plain = getattr(plain_aten, chain.__name__)
         ours, theirs = (
