@@ -84,7 +84,7 @@ def growth():
 
     def call(action, runs=500):
         # A cache may grow at any one time, and a leak grows every time.
-        used = [used_after(action, runs) for _ in range(4)]
+        used = [used_after(action, runs) for _ in range(6)]
         return min(after - before for before, after in itertools.pairwise(used)) / runs
 
     return call

@@ -193,7 +193,8 @@ def test_a_plain_export_from_pytorch(load_kit):
 
     class Model(torch.nn.Module):
         def forward(self, x, mask):
-            return rarer_ops(ops, x, mask, add, torch.float16)
+            kept, index, y, total = rarer_ops(ops, x, mask, add, torch.float16)
+            return kept.reshape(-1, index.shape[0]), index, y, total
 
     any_size, example = torch.export.Dim.DYNAMIC, (torch.ones(2, 4), torch.ones(5) > 0)
     exported = torch.onnx.export(

@@ -1,6 +1,5 @@
 """Kernels as ops of onnxruntime."""
 
-import contextlib
 import re
 
 import numpy as np
@@ -124,7 +123,13 @@ def test_optional_and_ref_inputs_and_chosen_sizes(run):
         ("pad", [ones(1)], {"widths": [-3, 0]}, "negative size"),
         ("pad", [ones(1)], {"mode": "wrap"}, "mode must be one of"),
         ("arange", [], {"rows": 2**40, "columns": 2**40}, "would be too large"),
-        ("arange", [], {"rows": 2**28, "columns": 2**28}, "arange"),
+        pytest.param(
+            "arange",
+            [],
+            {"rows": 2**28, "columns": 2**28},
+            "arange",
+            id="out of memory",
+        ),
         (
             "cast",
             [floats(1)],
@@ -152,15 +157,5 @@ def test_threads(run):
 
 
 def test_nothing_leaks(prepare, growth):
-    good, bad = (
-        prepare("misbehave", floats(1), how=how, results=2)
-        for how in ("well", "worker")
-    )
-
-    def failing():
-        with contextlib.suppress(Exception):
-            bad()
-
-    assert growth(good) < 8
-    # onnxruntime 1.20 itself loses the status of each failed call.
-    assert growth(failing) < (64 if onnxruntime.__version__.startswith("1.20.") else 8)
+    """Only of calls that succeed, since onnxruntime itself keeps memory for errors."""
+    assert growth(prepare("misbehave", floats(1), how="well", results=2)) < 8

@@ -280,6 +280,7 @@ def test_a_tape_outside_a_function(ops):
 
 LOADING = """
 import sys, tensorflow as tf, kit.tensorflow
+assert kit.tensorflow.echo()[0] == -3  # before anything has started TensorFlow
 model = tf.saved_model.load(sys.argv[1])
 with tf.GradientTape() as tape:
     y = model.call(tf.ones((3, 4)))

@@ -12,7 +12,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from .shapes import Checker, TensorType
-from .specs import DTYPES, REST, Op, Tensor
+from .specs import DTYPES, Op, Tensor
 
 _PACKAGE = __name__.rsplit(".", 2)[0]
 
@@ -33,16 +33,14 @@ def target_of(op: Op) -> str:
     return f"{_PACKAGE}/{op.key}"
 
 
-def padding_of(op: Op, spec: Tensor, results: Sequence[Any]) -> Padding | None:
-    """That of an output, given all the results of its call."""
-    shape = spec.shape or ()
-    for index, name in enumerate(op.chosen_sizes):
-        if name in shape:
-            axis = shape.index(name)
-            if REST in shape[:axis]:
-                axis += results[op.results.index(spec)].ndim - len(shape)
-            return Padding(axis, results[len(op.results) + index])
-    return None
+def padding_of(op: Op, output: int, results: Sequence[Any]) -> Padding | None:
+    """`results` are all that the op's handler returned."""
+    found = op.chosen_axis(op.outputs[output], results[len(op.refs) + output].ndim)
+    return (
+        None
+        if found is None
+        else Padding(found[1], results[len(op.results) + found[0]])
+    )
 
 
 def call_handler(

@@ -179,7 +179,7 @@ def _with_gradient(
             position: padding
             for position, (role, index) in enumerate(gradient.arguments)
             if role in ("output", "grad")
-            and (padding := padding_of(op, op.outputs[index], results))
+            and (padding := padding_of(op, index, results))
         }
         if paddings:
             # JAX refuses to differentiate this call, so a second derivative raises.

@@ -106,6 +106,15 @@ class Op:
         is_exact = all(dtype in DTYPES[: DTYPES.index("float16")] for dtype in dtypes)
         return not is_exact and not spec.differentiable
 
+    def chosen_axis(self, output: Tensor, rank: int) -> tuple[int, int] | None:
+        """Which of `chosen_sizes` an output has, if any, and on which axis."""
+        shape = output.shape or ()
+        for index, name in enumerate(self.chosen_sizes):
+            if name in shape:
+                axis = shape.index(name)
+                return index, axis + rank - len(shape) if REST in shape[:axis] else axis
+        return None
+
     def can_batch(self, is_mapped: Sequence[bool], is_present: Sequence[bool]) -> bool:
         """Whether one call can serve a whole `vmap`, with its axis as a part of `...`."""
         return self.batched and all(

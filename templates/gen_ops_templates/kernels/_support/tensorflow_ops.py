@@ -56,6 +56,7 @@ def _caller(op: Op) -> Call:
             try:
                 results = internals.run_fast(context, name, None, *listed, *named)
             except internals.FastPathDeclined:
+                context.ensure_initialized()
                 listed = _with_lists(op, _as_tensors(op, inputs))
                 results = internals.run_fast(context, name, None, *listed, *named)
         except internals.KernelFailed as error:

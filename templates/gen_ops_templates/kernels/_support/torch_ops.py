@@ -11,7 +11,7 @@ import torch
 from torch.compiler import is_compiling, is_dynamo_compiling, is_exporting
 from torch.overrides import has_torch_function
 
-from . import torch_autograd, torch_tracing
+from . import torch_autograd, torch_onnx, torch_tracing
 from .attrs import converter
 from .library import refuse_duplicates, register_with
 from .specs import Op
@@ -105,7 +105,7 @@ def _caller(op: Op, overload: Any) -> Call:
             return overload(*arguments)
         inputs, attrs = arguments[:count], convert(arguments[count:])
         if is_exporting() and torch.onnx.is_in_onnx_export():
-            return torch_tracing.onnx_node(op, overload, (*inputs, *attrs))
+            return torch_onnx.export_node(op, inputs, attrs)
         if (
             (torch.is_grad_enabled() and any_requires_grad(*inputs))
             or has_torch_function(inputs)

@@ -1,4 +1,4 @@
-"""What PyTorch needs to trace an op: its fake kernel, its vmap rule and its ONNX node."""
+"""What PyTorch needs to trace an op: its fake kernel and its rule for vmap."""
 
 from __future__ import annotations
 
@@ -9,12 +9,10 @@ import torch
 
 from . import torch_internals as internals
 from .shapes import Checker, TensorType
-from .specs import DTYPES, Op, is_batch, packed, unpacked
-
-_ONNX_DTYPES = dict(zip(DTYPES, (9, 3, 5, 6, 7, 2, 10, 16, 1, 11, 14, 15)))
+from .specs import Op, is_batch, packed, unpacked
 
 
-class _Checker(Checker):
+class TorchChecker(Checker):
     dtype_error = shape_error = RuntimeError
 
     def require(self, condition: Any, message: Callable[[], str]) -> None:
@@ -32,18 +30,18 @@ class _Checker(Checker):
         return torch.sym_max(a, b)  # type: ignore[no-untyped-call]
 
 
-class _ExampleChecker(_Checker):
+class _ExampleChecker(TorchChecker):
     """For one example of a vmap, whose tensors may be real."""
 
     def chosen_size(self, at_most: Any) -> Any:
         return 0
 
 
-def _name(dtype: torch.dtype) -> str:
+def name_of(dtype: torch.dtype) -> str:
     return str(dtype).removeprefix("torch.")
 
 
-def _outputs(
+def outputs_of(
     checker: type[Checker],
     op: Op,
     arguments: Sequence[Any],
@@ -52,10 +50,10 @@ def _outputs(
     """The first axis of each `mapped` input is left out."""
     count = len(op.inputs)
     inputs = [
-        x if x is None else TensorType(_name(x.dtype), tuple(x.shape)[is_mapped:])
+        x if x is None else TensorType(name_of(x.dtype), tuple(x.shape)[is_mapped:])
         for x, is_mapped in zip(arguments[:count], mapped or [False] * count)
     ]
-    attrs = [_name(v) if isinstance(v, torch.dtype) else v for v in arguments[count:]]
+    attrs = [name_of(v) if isinstance(v, torch.dtype) else v for v in arguments[count:]]
     return checker(op, inputs, attrs).outputs()
 
 
@@ -70,7 +68,9 @@ def fake_kernel(op: Op, *arguments: Any) -> Any:
     if len(devices) > 1 or device.type not in ("cpu", "meta"):
         found = " and ".join(sorted(map(str, devices)))
         raise RuntimeError(f"{op.name}: its inputs must be on the CPU, not on {found}")
-    return packed([_empty(each, device) for each in _outputs(_Checker, op, arguments)])
+    return packed(
+        [_empty(each, device) for each in outputs_of(TorchChecker, op, arguments)]
+    )
 
 
 def vmap_rule(
@@ -87,7 +87,7 @@ def vmap_rule(
             name = op.inputs[index].name
             raise RuntimeError(f"{op.name}: it writes to {name}, so vmap must map that")
     # One call would take the mapped axis for a size that an example lacks.
-    outputs = _outputs(_ExampleChecker, op, [*inputs, *attrs], mapped)
+    outputs = outputs_of(_ExampleChecker, op, [*inputs, *attrs], mapped)
     if op.can_batch(mapped, [x is not None for x in inputs]):
         inputs = [
             (
@@ -109,40 +109,3 @@ def vmap_rule(
         results = [unpacked(overload(*example, *attrs)) for example in examples]
         result = packed([torch.stack(column) for column in zip(*results)])
     return result, 0 if op.outputs else None
-
-
-def onnx_node(op: Op, overload: Any, arguments: Sequence[Any]) -> Any:
-    count = len(op.inputs)
-    inputs = arguments[:count]
-    attrs = {
-        attr.name: _onnx_attr(attr.kind, value)
-        for attr, value in zip(op.attrs, arguments[count:])
-        # PyTorch cannot export an empty list, but the library knows the default.
-        if not (value == attr.default == ())
-    }
-    # The op itself gives the shapes. Nothing uses its outputs, so the export drops it.
-    copies = [x.clone() if spec.ref else x for spec, x in zip(op.inputs, inputs)]
-    outputs = unpacked(overload(*copies, *arguments[count:]))
-    like = [*(inputs[index] for index in op.refs), *outputs]
-    results = torch.onnx.ops.symbolic_multi_out(
-        op.key,
-        inputs,
-        attrs,
-        dtypes=[x.dtype for x in like],
-        shapes=[x.shape for x in like],
-        version=1,
-    )
-    for index, new_value in zip(op.refs, results):
-        inputs[index].copy_(new_value)
-    return packed(results[len(op.refs) :])
-
-
-def _onnx_attr(kind: str, value: Any) -> Any:
-    """An ONNX attr is a constant, so a symbolic number is fixed at its value."""
-    if kind == "type":
-        return _ONNX_DTYPES[_name(value)]
-    if kind in ("ints", "floats"):
-        return [_onnx_attr(kind[:-1], item) for item in value]
-    return (
-        value if kind == "string" else float(value) if kind == "float" else int(value)
-    )
