@@ -15,6 +15,9 @@ nav:
       - adopting.md
       - shape-rules.md
       - pytorch-reference.md
+  - A C++ kernel:
+      - kernels.md
+      - kernels-reference.md
   - TensorFlow, ONNX or your engine:
       - tensorflow.md
       - cpp.md

@@ -1,4 +1,4 @@
-"""Runs each example by the command in its README. Five have tests of their own."""
+"""Runs each example by the command in its README. Six have tests of their own."""
 
 import re
 
@@ -28,6 +28,7 @@ def test_every_example_is_listed():
         "tensorflow_op",
         "torch_op",
         "hatch_project",
+        "kernels",
         "engine_plugin",
         "emitter_plugin",
     }

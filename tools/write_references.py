@@ -14,6 +14,7 @@ import griffe
 
 from gen_ops.cli.parser import build_parser
 from gen_ops.definitions import format as yaml_format
+from gen_ops.definitions import forms
 from gen_ops.engines.registry import built_in_names, find_engine
 
 ROOT = Path(__file__).parents[1]
@@ -174,9 +175,7 @@ def python_api() -> Iterator[str]:
                 yield from _entry(name, target)
 
 
-def _keys(
-    record: yaml_format.Record, override: yaml_format.Record | None = None
-) -> Iterator[str]:
+def _keys(record: forms.Record, override: forms.Record | None = None) -> Iterator[str]:
     """The table of a record, then those of the records in it. `override` can change it."""
     yield f"### {record.title.capitalize()}"
     keys = dict(record.keys)
@@ -201,9 +200,9 @@ def _keys(
         yield from _keys(item, changes)
 
 
-def _record_in(key: yaml_format.Key | None) -> yaml_format.Record | None:
+def _record_in(key: forms.Key | None) -> forms.Record | None:
     item = getattr(key and key.form, "item", None)
-    return item if isinstance(item, yaml_format.Record) else None
+    return item if isinstance(item, forms.Record) else None
 
 
 def _joined(blocks: Iterator[str]) -> str:

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,13 @@ from gen_ops.engines.registry import built_in_names
 
 PRINTED = {
     "own_engine": ((), "1.5\n2.0\n"),
+    "kernels": (
+        ("--kernels",),
+        "".join(
+            f"{engine} [0.0, 2.0] [1.0, 0.0]\n"
+            for engine in ("torch", "jax", "tensorflow")
+        ),
+    ),
     "numpy": (("--backend", "numpy"), "[-1.5  0.   2.5]\n[0. 0. 3.]\n"),
     "onnx": (("--backend", "onnx"), "('N', 2)\n[[-1.  5.]]\n"),
     "tensorflow": (("--backend", "tensorflow"), "[-1.    0.25  3.  ]\n[2 1]\n"),
@@ -31,10 +39,8 @@ def test_a_starter_runs_at_once(cli, tmp_path, monkeypatch, name):
     for module in starter.needs:
         pytest.importorskip(module)
     status, out, err = cli("init", "a/my lab", *flags)
-    assert (status, err) == (
-        0,
-        "",
-    ) and "Try `cd 'a/my lab' && python try_ops.py`" in out
+    assert status == 0 and "Try `cd 'a/my lab' && python try_ops.py`" in out
+    assert re.sub(r"my_ops: (configuring|\[.*\] \w+ing.*)\n", "", err) == ""
     folder = tmp_path / "a/my lab"
     assert Path.cwd() == tmp_path
     # A failed init removes what it knows of, so that must be all there is.

@@ -1,7 +1,7 @@
 """Committed output is current. `--update-goldens` rewrites that in tests/goldens."""
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, write
 
 import gen_ops
 
@@ -32,6 +32,26 @@ def test_golden(request, name):
         **options,
     )
     assert report.diff == "" and report.op_count >= 3
+
+
+def test_golden_kernels(request, tmp_path):
+    """Without the files that are copied, or that change with those."""
+    header = write(tmp_path / "kernels.h", "")
+    gen_ops.generate(FOLDER / "opdefs/kernels.yaml", tmp_path / "lab", kernels=header)
+    for name in [
+        "CMakeLists.txt",
+        "cpp/table.cc",
+        "_ops.py",
+        "jax.py",
+        "tensorflow.py",
+        "torch.py",
+    ]:
+        text, golden = (tmp_path / "lab" / name).read_text(
+            "utf-8"
+        ), FOLDER / "lab" / name
+        if request.config.option.update_goldens:
+            write(golden, text)
+        assert text == golden.read_text("utf-8")
 
 
 def test_bundled_library_and_its_reference_are_not_stale(cli, monkeypatch):

@@ -41,6 +41,7 @@ class Starter(NamedTuple):
 
 STARTERS = {
     "own_engine": Starter(("my_ops",)),
+    "kernels": Starter(("my_ops",), edited="opdefs/ or kernels.h", command=("build",)),
     "numpy": Starter(("my_ops",), ("numpy",)),
     "onnx": Starter(
         ("my_ops", "opdefs/ai_onnx.yaml"),
@@ -90,7 +91,7 @@ def run(options: argparse.Namespace) -> int:
 def _starter_name(options: argparse.Namespace) -> str:
     backend: str | None = options.backend
     if backend is None:
-        return "own_engine"
+        return "kernels" if options.kernels else "own_engine"
     if backend not in built_in_names():
         raise failure(
             f"there is no starter for {backend!r}{hint(backend, built_in_names())} "

@@ -189,6 +189,8 @@ def _add_init(commands: Any) -> None:
     starter = init.add_mutually_exclusive_group()
     summary = "numpy, onnx, tensorflow or torch (default: a small engine of your own)"
     starter.add_argument("--backend", metavar="NAME", help=summary)
+    summary = "a C++ kernel for PyTorch, JAX, TensorFlow and onnxruntime"
+    starter.add_argument("--kernels", action="store_true", help=summary)
 
 
 def build_parser(

@@ -11,7 +11,8 @@ from typing import Any, TypeAlias
 import yaml
 
 from ..model import INVISIBLE, Named, Op, TensorValue
-from .format import DOCUMENT, OP, OVERRIDE, Many, Record
+from .format import DOCUMENT, OP, OVERRIDE
+from .forms import Many, Record
 
 Document: TypeAlias = Mapping[str, Any]
 """A definitions file as plain data, with the keys of the YAML format."""

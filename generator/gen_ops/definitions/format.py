@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..diagnostics import hint
 from ..model import KINDS, Layout, Method, parse_layout, tidy
 from ..runtime.specs.dtypes import ANY, FAMILY, GROUPS, parse_dtype
 from . import rule_texts, values
+from .forms import Key, Many, Record, Scalar
 from .nodes import Node
 
 MAX_NAME_LENGTH = 200
@@ -20,46 +19,6 @@ EXTRA_PREFIX = "x-"
 NULL_IS_A_VALUE = ("default",)
 """Any other key that is null or left empty counts as absent."""
 VISIBILITIES = ("visible", "hidden", "skip")
-
-
-class Scalar(NamedTuple):
-    read: Callable[[Node], Any]
-    schema: Mapping[str, Any]
-
-
-class Many(NamedTuple):
-    item: Scalar | Record
-
-
-class Key(NamedTuple):
-    form: Scalar | Many
-    doc: str
-    engine_fact: bool = False
-    """Overrides cannot change it."""
-    mistaken_for: tuple[str, ...] = ()
-    """What other tools call it."""
-
-
-@dataclass(frozen=True)
-class Record:
-    title: str
-    keys: Mapping[str, Key]
-    required: tuple[str, ...] = ("name",)
-    shorthand: bool = False
-    """A bare name may stand for the whole record."""
-    fixed: frozenset[str] = field(default_factory=frozenset)
-    """Keys that exist only in the record that this one overrides."""
-
-    def hint(self, word: str) -> str:
-        others = {
-            old: name for name, key in self.keys.items() for old in key.mistaken_for
-        }
-        return hint(word, self.keys, others)
-
-    def override(self, title: str, **changes: Key) -> Record:
-        fixed = frozenset(name for name, key in self.keys.items() if key.engine_fact)
-        kept = {name: key for name, key in self.keys.items() if name not in fixed}
-        return Record(title, {**kept, **changes}, fixed=fixed - set(changes))
 
 
 def _name(node: Node) -> str:

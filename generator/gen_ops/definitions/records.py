@@ -6,7 +6,8 @@ from typing import Any
 
 from ..diagnostics import Problems
 from . import values
-from .format import EXTRA_PREFIX, NULL_IS_A_VALUE, Many, Record, Scalar
+from .format import EXTRA_PREFIX, NULL_IS_A_VALUE
+from .forms import Many, Record, Scalar
 from .nodes import Node
 
 Fields = dict[str, Any]

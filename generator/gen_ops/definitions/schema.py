@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from .format import DOCUMENT, EXTRA_PREFIX, NULL_IS_A_VALUE, Many, Record, Scalar
+from .format import DOCUMENT, EXTRA_PREFIX, NULL_IS_A_VALUE
+from .forms import Many, Record, Scalar
 
 
 def json_schema() -> dict[str, Any]:
