@@ -77,6 +77,6 @@ def timed(function: Callable[[], object], times: int = 1) -> Callable[[], float]
 
 
 def report(label: str, ours: float, peer: float, unit: str, target: str = "") -> None:
-    scale = {"s": 1, "ms": 1e3, "us": 1e6, "MB": 1, "lines": 1}[unit]
+    scale = {"s": 1, "ms": 1e3, "us": 1e6, "KB": 1e-3, "MB": 1, "lines": 1}[unit]
     figures = f"{ours * scale:9.2f} vs {peer * scale:8.2f} {unit:2}"
     print(f"{label:40}{figures} {ours / peer:6.3f}x  {target and 'target ' + target}")
