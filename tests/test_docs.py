@@ -63,7 +63,7 @@ def spare_compiling(example, built):
 )
 def test_code_blocks_and_links(page, tmp_path, built_example):
     text = page.read_text("utf-8")
-    for link in re.findall(r"\]\(([^)#]+)", text):
+    for link in re.findall(r"\]\(([^)#]+)", BLOCK.sub("", text)):
         assert (page.parent / link).exists(), link
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     for name in set(re.findall(r"cp -r examples/(\w+_op)\b", text)):

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from ..diagnostics import Problems
 from ..model import Arg, Op
 from ..model.names import claim
+from ..rules import rules_of
 
 
 def with_new_values(op: Op) -> Op:
@@ -15,6 +17,7 @@ def with_new_values(op: Op) -> Op:
         Arg(
             name=claim(f"new_{arg.name}", taken),
             type=arg.type,
+            differentiable=arg.differentiable,
             count=arg.count,
             variadic=arg.variadic,
             description=f"The new value of `{arg.name}`, which stays as it is.",
@@ -23,7 +26,9 @@ def with_new_values(op: Op) -> Op:
         for arg in op.inputs
         if arg.ref
     ]
-    if not new_values:
+    rules = rules_of(op, (), Problems()) if new_values else None
+    # An input that a wrapper should allocate stays as it is, and is refused later.
+    if not new_values or (rules and any(rule.is_allocated for rule in rules.inputs)):
         return op
     inputs = tuple(replace(a, ref=False, like=None) if a.ref else a for a in op.inputs)
     return replace(op, inputs=inputs, outputs=(*new_values, *op.outputs))

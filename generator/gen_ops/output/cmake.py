@@ -150,7 +150,9 @@ def _describe_step(line: str) -> str:
     source = re.search(r"([^/]+)\.o$", line)
     if source is None:
         return "linking"
-    return f"compiling {'the adapters' if 'unity_runtime' in source[1] else source[1]}"
+    return (
+        f"compiling {'the adapters' if source[1].startswith('unity_') else source[1]}"
+    )
 
 
 def _configuring_failure(messages: str) -> GenOpsError:

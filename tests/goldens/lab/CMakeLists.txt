@@ -11,7 +11,7 @@ if(WIN32)
   message(FATAL_ERROR "Kernels cannot be built for Windows.")
 endif()
 
-set(runtime_sources
+add_library(lab_runtime OBJECT
   cpp/gen_ops/adapters/jax.cc
   cpp/gen_ops/adapters/onnxruntime.cc
   cpp/gen_ops/adapters/tensorflow.cc
@@ -21,28 +21,33 @@ set(runtime_sources
   cpp/gen_ops/detail/errors.cc
   cpp/gen_ops/detail/shapes.cc
 )
-# Compiling these as one file saves reading the standard headers for each.
-set_source_files_properties(${runtime_sources} PROPERTIES UNITY_GROUP runtime)
-
 add_library(lab MODULE
-  ${runtime_sources}
   cpp/digest.cc
   cpp/table.cc
 )
-target_include_directories(lab PRIVATE cpp)
-target_compile_features(lab PRIVATE cxx_std_17)
-# A build that names no type is optimised too.
-target_compile_options(lab PRIVATE -pthread $<$<CONFIG:>:-O3>)
-target_link_libraries(lab PRIVATE -pthread ${CMAKE_DL_LIBS})
+foreach(target lab_runtime lab)
+  target_include_directories(${target} PRIVATE cpp)
+  target_compile_features(${target} PRIVATE cxx_std_17)
+  # A build that names no type is optimised too.
+  target_compile_options(${target} PRIVATE -pthread $<$<CONFIG:>:-O3>)
+  set_target_properties(${target} PROPERTIES
+    CXX_VISIBILITY_PRESET hidden
+    POSITION_INDEPENDENT_CODE ON
+    VISIBILITY_INLINES_HIDDEN ON
+  )
+endforeach()
+
+# The runtime has no long loops, so -O3 would only make it larger and slower. As one file,
+# it compiles in half the time.
+target_compile_options(lab_runtime PRIVATE $<$<CONFIG:Release,>:-O2>)
+set_target_properties(lab_runtime PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+target_link_libraries(lab PRIVATE lab_runtime -pthread ${CMAKE_DL_LIBS})
 set_target_properties(lab PROPERTIES
   OUTPUT_NAME kernels
   PREFIX lib
   SUFFIX .so
   LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/$<1:library>"
-  CXX_VISIBILITY_PRESET hidden
-  VISIBILITY_INLINES_HIDDEN ON
-  UNITY_BUILD ON
-  UNITY_BUILD_MODE GROUP
 )
 if(NOT APPLE)
   # The engines keep pointers into the library, so it must never be unloaded.

@@ -10,6 +10,7 @@ import tensorflow as tf
 
 from . import library_path as _library_path
 from ._ops import OPS as _OPS
+from ._support import tensorflow_internals as _eager
 from ._support.tensorflow_ops import TensorLike
 from ._support.tensorflow_ops import register as _register
 
@@ -46,4 +47,12 @@ def take_peaks_(x: TensorLike, window: int) -> tuple[tf.Tensor, tf.Tensor]:
         new_x: The new value of `x`, which stays as it is. Of dtype `float32`.
         index: Of shape `[k]`. Of dtype `int64`.
     """
+    context = _eager.eager_context()
+    if context is not None and type(window) is int and window.bit_length() < 64:
+        try:
+            return tuple(
+                _eager.run_fast(context, "LabTakePeaks", None, x, "window", window)
+            )
+        except _eager.FAILURES as error:
+            _eager.raise_unless_declined(error)
     return _calls["lab::take_peaks_"](x, window)

@@ -78,11 +78,6 @@ class Kernel:
     def torch_name(self) -> str:
         return torch_word(self.op.name, also=("name",))
 
-    @property
-    def tensorflow_name(self) -> str:
-        words = f"{self.op.domain}_{self.op.name}".split("_")
-        return "".join(word[:1].upper() + word[1:] for word in words)
-
     def shape_of(self, arg: Arg) -> Shape | None:
         rule = self.rules and self.rules.of(arg)
         return rule.shape if rule else None
@@ -105,6 +100,11 @@ class Kernel:
 
     def is_chosen(self, size: Size) -> bool:
         return is_one_of(size, self.chosen)
+
+
+def tensorflow_name(op: Op) -> str:
+    words = f"{op.domain}_{op.name}".split("_")
+    return "".join(word[:1].upper() + word[1:] for word in words)
 
 
 def torch_word(name: str, also: tuple[str, ...] = ()) -> str:
@@ -145,11 +145,11 @@ def check_together(kernels: list[Kernel], request: Request) -> None:
     seen: dict[str, Op] = {}
     for kernel in kernels:
         op = kernel.op
-        other = seen.setdefault(kernel.tensorflow_name, op)
+        other = seen.setdefault(tensorflow_name(op), op)
         if other is not op:
             request.problems.error(
                 op.place(),
-                f"{other.name} and {op.name} would both be {kernel.tensorflow_name} in "
+                f"{other.name} and {op.name} would both be {tensorflow_name(op)} in "
                 "TensorFlow; rename one, and keep its name in Python under 'endpoints'",
                 other.place(),
             )

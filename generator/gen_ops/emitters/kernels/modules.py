@@ -16,6 +16,19 @@ from ...languages.python.layout import INDENT
 from ...languages.python.literals import f_string, string
 from ..emitter import Request
 from .api import MODULES, module_api
+from .kernels import tensorflow_name
+
+_PLAIN_TYPES = {"int": "int", "float": "float", "bool": "bool", "string": "str"}
+
+
+class Shortcut(NamedTuple):
+    """An eager TensorFlow call that skips the general checks, if the attrs are plain."""
+
+    internals: str
+    context: str
+    error: str
+    conditions: list[str]
+    call: str
 
 
 class FunctionView(NamedTuple):
@@ -25,6 +38,7 @@ class FunctionView(NamedTuple):
     docstring: str
     warning: str
     """The statement that warns of a deprecation, if there is one."""
+    shortcut: Shortcut | None
     call: str
     has_result: bool
 
@@ -43,6 +57,8 @@ class _Scope(FileScope):
             return self.imported("jax.typing", name, name)
         if name == "TensorLike":
             return self.imported("._support.tensorflow_ops", name, name)
+        if name == "tensorflow_internals":
+            return self.imported("._support", name, "_eager")
         if name == "tensorflow":
             return self._modules.setdefault(name, self.claim("tf"))
         return super()._choose(name)
@@ -64,12 +80,14 @@ def module_source(request: Request, engine: str) -> str:
     if any(function.deprecated for function in functions):
         warn = scope.imported(support, "warn_deprecated", "_warn_deprecated")
     defined = [f for f in functions if api.definition_of(f) is f]
-    views = [_view(function, api, scope, calls, warn, width) for function in defined]
+    views = [
+        _view(function, engine, api, scope, calls, warn, width) for function in defined
+    ]
     text = f"The ops of `{request.output.name}`, for {MODULES[engine].title}."
     text = "\n\n".join(filter(None, [text, api.descriptions[""]]))
     public = sorted((f.name for f in functions if not f.hidden), key=export_order)
     return request.render(
-        "functions.py.jinja",
+        "wrappers.py.jinja",
         engine=engine,
         docstring=docstrings.quote(docstrings.module_lines(text, width), ""),
         exports=list(map(string, public)),
@@ -86,7 +104,13 @@ def module_source(request: Request, engine: str) -> str:
 
 
 def _view(
-    function: Function, api: Api, scope: FileScope, calls: str, warn: str, width: int
+    function: Function,
+    engine: str,
+    api: Api,
+    scope: FileScope,
+    calls: str,
+    warn: str,
+    width: int,
 ) -> FunctionView:
     plan = function.plan
     declared = ", ".join(map(str, parameters_of(function, scope, api.options)))
@@ -102,6 +126,36 @@ def _view(
         f"def {function.name}({declared}) -> {returns}:",
         docstring_of(function, api, width),
         warning,
+        _shortcut(function, scope) if engine == "tensorflow" else None,
         f"{calls}[{string(function.op.key)}]({arguments})",
         bool(plan.results),
     )
+
+
+def _shortcut(function: Function, scope: FileScope) -> Shortcut | None:
+    """An eager TensorFlow call is so quick that a loop over its attrs would show."""
+    op, plan = function.op, function.plan
+    attrs, tensors = op.settable_attrs(), (*op.inputs, *op.outputs)
+    if any(op.takes_none(arg) or not arg.differentiable for arg in tensors):
+        return None
+    if any(attr.is_list or attr.kind not in _PLAIN_TYPES for attr in attrs):
+        return None
+
+    def say(builtin: str) -> str:
+        return scope.builtin(builtin, function.variables)
+
+    internals, context = scope.spell("tensorflow_internals"), scope.unused("context")
+    conditions = [f"{context} is not None"]
+    arguments = [context, string(tensorflow_name(op)), "None", *plan.inputs.values()]
+    for attr in attrs:
+        variable = plan.attrs[attr.name]
+        conditions.append(
+            f"{say('type')}({variable}) is {say(_PLAIN_TYPES[attr.kind])}"
+        )
+        if attr.kind == "int":
+            conditions.append(f"{variable}.bit_length() < 64")
+        arguments += [string(attr.name), variable]
+    call = f"{internals}.run_fast({', '.join(arguments)})"
+    if len(plan.results) > 1:
+        call = f"{say('tuple')}({call})"
+    return Shortcut(internals, context, scope.unused("error"), conditions, call)

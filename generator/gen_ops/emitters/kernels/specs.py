@@ -9,7 +9,7 @@ from ...languages.python.literals import literal, string, tuple_of
 from ...model import Arg, Attr
 from ...rules.gradients import is_differentiable
 from ...rules.tree import Expression, Name, Size, Wildcard, conjuncts
-from .kernels import Kernel
+from .kernels import Kernel, tensorflow_name
 from .limits import Limit, limits_of
 from .types import ATTR_TYPES
 
@@ -49,7 +49,7 @@ class OpSpec:
             "domain": string(op.domain),
             "name": string(op.name),
             "torch_name": string(kernel.torch_name),
-            "tensorflow_name": string(kernel.tensorflow_name),
+            "tensorflow_name": string(tensorflow_name(op)),
             "inputs": _tuple(map(self._tensor, op.inputs)),
             "outputs": _tuple(map(self._tensor, op.outputs)),
             "attrs": _tuple(map(self._attr, kernel.attrs)),

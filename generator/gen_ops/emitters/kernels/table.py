@@ -12,7 +12,7 @@ from ...languages.python.expressions import Printer as WordsPrinter
 from ...model import Arg, Attr
 from ...rules.tree import Name, Size, Wildcard, conjuncts
 from .declarations import tensorflow_op, torch_schema
-from .kernels import Kernel
+from .kernels import Kernel, tensorflow_name
 from .limits import Limit, limits_of
 from .prototypes import CppParameter, attr_value, declaration, parameters
 from .types import ATTR_TYPES, DTYPES, is_type
@@ -87,7 +87,7 @@ class OpTable:
         declarations = [
             _text(kernel.torch_name),
             _text(torch_schema(kernel)),
-            _text(kernel.tensorflow_name),
+            _text(tensorflow_name(op)),
             *(
                 self._array(
                     "const char*", f"kTensorFlow{part.title()}", map(_text, texts)

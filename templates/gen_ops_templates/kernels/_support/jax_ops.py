@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import marshal
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import jax
@@ -23,14 +23,7 @@ require_version("JAX", jax.__version__, "0.6.2")
 Call = Callable[..., Any]
 _Apply = Callable[[Sequence[Any]], list[Any]]
 """Takes an op's inputs, and returns its results and then its chosen sizes."""
-
-
-@dataclass(frozen=True)
-class _Attrs:
-    """What `jit` compiles a call for. It compares texts, since 0.0 equals -0.0."""
-
-    text: str
-    values: tuple[Any, ...] = field(compare=False)
+_NOT_YET_ARRAYS: Any = (np.ndarray, np.generic, list, tuple)
 
 
 @functools.cache
@@ -52,26 +45,32 @@ def warn_deprecated(message: str) -> None:
 def _caller(op: Op, ops: Mapping[str, Op]) -> Call:
     count, convert = len(op.inputs), converter(op, lambda dtype: jnp.dtype(dtype).name)
 
-    def traced(attrs: _Attrs, *inputs: Any) -> Any:
-        apply = _differentiable(op, attrs.values, ops)
-        return packed(apply(varying_alike(inputs, inputs)))
+    @functools.lru_cache(maxsize=1024)
+    def jitted(key: bytes) -> Any:
+        attrs = marshal.loads(key)
 
-    traced.__name__ = op.name
-    jitted = jax.jit(traced, static_argnums=0)
+        def traced(*inputs: Any) -> Any:
+            apply = _differentiable(op, attrs, ops)
+            return packed(apply(varying_alike(inputs, inputs)))
+
+        traced.__name__ = op.name
+        return jax.jit(traced)
 
     def call(*arguments: Any) -> Any:
-        attrs = convert(arguments[count:])
-        inputs = [
-            x if x is None or isinstance(x, jax.Array) else _as_array(op, spec, x)
-            for spec, x in zip(op.inputs, arguments)
-        ]
-        return jitted(_Attrs(repr(attrs), attrs), *inputs)
+        # The key holds bits, since 0.0 equals -0.0. Version 2 gives equal values one key.
+        inputs, key = arguments[:count], marshal.dumps(convert(arguments[count:]), 2)
+        for x in inputs:
+            if isinstance(x, _NOT_YET_ARRAYS):
+                return jitted(key)(*map(_as_array, [op] * count, op.inputs, inputs))
+        return jitted(key)(*inputs)
 
     return call
 
 
-def _as_array(op: Op, spec: Tensor, value: Any) -> jax.Array:
+def _as_array(op: Op, spec: Tensor, value: Any) -> Any:
     """Without x64, JAX would wrap a large int64 around in silence."""
+    if not isinstance(value, _NOT_YET_ARRAYS):
+        return value
     array = jnp.asarray(value)
     is_narrowed = (
         isinstance(value, (np.ndarray, np.generic)) and value.dtype != array.dtype

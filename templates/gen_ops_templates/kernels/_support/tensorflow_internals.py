@@ -23,9 +23,16 @@ LIBRARY: str = _pywrap_tfe.__file__
 # `tf.load_op_library` finds none in a library that another engine loaded first.
 registered_op: Callable[[str], Any] = op_def_registry.get
 run_fast: Callable[..., Any] = _pywrap_tfe.TFE_Py_FastPathExecute
-FastPathDeclined: type[Exception] = core._FallbackException
-KernelFailed: type[Exception] = core._NotOkStatusException
-raise_public_error: Callable[[Exception, None], None] = ops.raise_from_not_ok_status
+FAILURES: tuple[type[Exception], ...] = (
+    core._FallbackException,
+    core._NotOkStatusException,
+)
+"""What `run_fast` raises: that an input must first be converted, or that the op failed."""
+
+
+def raise_unless_declined(error: Exception) -> None:
+    if isinstance(error, core._NotOkStatusException):
+        ops.raise_from_not_ok_status(error, None)
 
 
 def unconverted(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -34,6 +41,7 @@ def unconverted(function: Callable[..., Any]) -> Callable[..., Any]:
     return function
 
 
+@unconverted
 def eager_context() -> Any:
     """None while a graph is being built."""
     current = context._context or context.context()

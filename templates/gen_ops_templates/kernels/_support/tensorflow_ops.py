@@ -41,26 +41,20 @@ def _caller(op: Op) -> Call:
     count, name = len(op.inputs), op.tensorflow_name
     convert = converter(op, tf.as_dtype)
     attr_names = [attr.name for attr in op.attrs]
-    has_optional = any(spec.optional for spec in op.inputs)
 
     def call(*arguments: Any) -> Any:
         inputs, attrs = arguments[:count], convert(arguments[count:])
         context = internals.eager_context()
         if context is None:
             return packed(_add_to_graph(op, _as_tensors(op, inputs), attrs))
-        named: list[Any] = []
-        for pair in zip(attr_names, attrs):
-            named += pair
-        listed = _with_lists(op, inputs) if has_optional else inputs
+        named = [x for pair in zip(attr_names, attrs) for x in pair]
+        context.ensure_initialized()
+        listed = _with_lists(op, _as_tensors(op, inputs))
         try:
-            try:
-                results = internals.run_fast(context, name, None, *listed, *named)
-            except internals.FastPathDeclined:
-                context.ensure_initialized()
-                listed = _with_lists(op, _as_tensors(op, inputs))
-                results = internals.run_fast(context, name, None, *listed, *named)
-        except internals.KernelFailed as error:
-            internals.raise_public_error(error, None)
+            results = internals.run_fast(context, name, None, *listed, *named)
+        except internals.FAILURES as error:
+            internals.raise_unless_declined(error)
+            raise TypeError(f"{op.name}: its inputs must be eager tensors") from None
         return tuple(results) if type(results) is list else results
 
     # TensorFlow would ask an op for a gradient that passes only through its constants.

@@ -20,15 +20,20 @@ using namespace detail;
 
 class AttrReader {
  public:
-  explicit AttrReader(const Attrs& attrs) : attrs_(attrs) {}
-
-  bool has(std::string_view name) const { return find("", name) != kNone; }
-  Ints own_ints(const char* name) const {
-    return has(name) ? array<int64_t>(find("", name), DType::kInt64, name) : Ints();
+  explicit AttrReader(const Attrs& attrs) : attrs_(attrs) {
+    for (int i = 0; i < attrs.size; ++i) {
+      if (name_at(i) == "narrow") is_narrow = true;
+      if (name_at(i) == "absent") absent = array<int64_t>(i, DType::kInt64, "absent");
+      if (name_at(i) == "trim") trim = array<int64_t>(i, DType::kInt64, "trim");
+    }
   }
 
+  bool is_narrow = false;
+  Ints absent;
+  Ints trim;
+
   Value read(const AttrSpec& spec) const {
-    const int index = find("attr_", spec.name);
+    const int index = find(spec.name);
     if (index == kNone) fail({"the attr ", spec.name, " is missing"});
     Value value;
     switch (spec.kind) {
@@ -66,13 +71,16 @@ class AttrReader {
     fail({"the attr ", name, " has the wrong type"});
   }
 
-  int find(std::string_view prefix, std::string_view name) const {
+  std::string_view name_at(int i) const {
+    return {attrs_.names[i]->ptr, attrs_.names[i]->len};
+  }
+
+  int find(std::string_view name) const {
+    constexpr std::string_view kPrefix = "attr_";
     for (int i = 0; i < attrs_.size; ++i) {
-      const std::string_view whole(attrs_.names[i]->ptr, attrs_.names[i]->len);
-      if (whole.substr(0, prefix.size()) == prefix &&
-          whole.substr(prefix.size()) == name) {
+      if (name_at(i).substr(0, kPrefix.size()) == kPrefix &&
+          name_at(i).substr(kPrefix.size()) == name)
         return i;
-      }
     }
     return kNone;
   }
@@ -124,7 +132,6 @@ class JaxCall final : public Host {
       : op_(op),
         frame_(frame),
         attrs_(frame.attrs),
-        is_narrow_(attrs_.has("narrow")),
         call_(op, read_attrs(), *this, arena_),
         staged_(arena_.make<Buffer>(op.result_count())) {}
 
@@ -175,8 +182,8 @@ class JaxCall final : public Host {
   }
 
   void read_inputs() {
-    const Ints absent = attrs_.own_ints("absent");
-    const Ints trim = attrs_.own_ints("trim");
+    const Ints absent = attrs_.absent;
+    const Ints trim = attrs_.trim;
     const int64_t first_size = frame_.args.size - trim.size() / 2;
     int64_t next = 0;
     for (int i = 0; i < op_.inputs.size(); ++i) {
@@ -211,7 +218,7 @@ class JaxCall final : public Host {
   }
 
   Buffer widened(const Buffer& input) {
-    if (!is_narrow_ || input.dtype != DType::kInt32) return input;
+    if (!attrs_.is_narrow || input.dtype != DType::kInt32) return input;
     const auto* items = static_cast<const int32_t*>(input.data);
     const int64_t count = input.byte_count() / sizeof *items;
     return {DType::kInt64, input.shape, arena_.copy<int64_t>(items, count).data()};
@@ -231,7 +238,8 @@ class JaxCall final : public Host {
 
   Buffer check_result(int result, DType dtype, Ints shape) const {
     const Buffer given = buffer_at(frame_.rets, result);
-    const DType wanted = is_narrow_ && dtype == DType::kInt64 ? DType::kInt32 : dtype;
+    const DType wanted =
+        attrs_.is_narrow && dtype == DType::kInt64 ? DType::kInt32 : dtype;
     const Ints found = *given.shape;
     if (given.dtype != wanted ||
         !std::equal(shape.begin(), shape.end(), found.begin(), found.end())) {
@@ -253,7 +261,6 @@ class JaxCall final : public Host {
   const Op& op_;
   const CallFrame& frame_;
   const AttrReader attrs_;
-  const bool is_narrow_;
   Arena arena_;
   Call call_;
   Span<Buffer> staged_;

@@ -29,13 +29,10 @@ void report_error(const Op& op, Status* status) {
   api->TF_SetStatus(status, kInvalidArgument, current_error(op.name).c_str());
 }
 
-// TensorFlow would abort the process on such a shape.
-void check_shape(Ints shape, Arena& arena) {
+// TensorFlow would abort the process on more.
+void check_rank(Ints shape) {
   constexpr int kMaxRank = 253;
   if (shape.size() > kMaxRank) fail({"a result would have too many dimensions"});
-  const Span<int64_t> known = arena.copy<int64_t>(shape.data(), shape.size());
-  std::replace(known.begin(), known.end(), kUnknownSize, int64_t{1});
-  Buffer{DType::kBool, Ints(known)}.byte_count();
 }
 
 // What TensorFlow keeps for one node.
@@ -150,7 +147,7 @@ class TensorFlowCall final : public Host {
   }
 
   void* allocate(int result, DType dtype, Ints shape) override {
-    check_shape(shape, arena_);
+    check_rank(shape);
     const Owned<Tensor> handle(
         api->TF_AllocateOutput(context_, result, kDTypes[dtype], shape.data(),
                                static_cast<int>(shape.size()),
@@ -241,7 +238,8 @@ void infer_shapes(const Op& op, Inference* node, Status* status) {
   int result = 0;
   auto set_next = [&](Shape shape) {
     if (shape) {
-      check_shape(*shape, arena);
+      check_rank(*shape);
+      Buffer{DType::kBool, shape}.byte_count();  // It would also abort on an overflow.
       set_result_shape(node, result, *shape, status);
     }
     ++result;

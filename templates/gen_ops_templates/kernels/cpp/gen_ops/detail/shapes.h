@@ -51,9 +51,9 @@ class Shapes {
   template <class T>
   std::optional<T> evaluate(T (*rule)(const Shapes&), const char* text) const;
   int64_t computed_size(const Dim& dim, const char* subject) const;
-  [[noreturn]] void refuse(int input) const;
+  [[noreturn, gnu::cold]] void refuse(int input) const;
   // The names that have a value so far, for an error.
-  std::string known_values() const;
+  [[gnu::cold]] std::string known_values() const;
 
   const Op& op_;
   Span<const Shape> inputs_;
