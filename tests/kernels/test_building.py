@@ -54,7 +54,7 @@ def import_error(folder, code="import lab; lab.library_path()"):
 
 def test_a_project_through_its_life(cli, tmp_path):
     library, build = tmp_path / "lab/libkernels.so", (*BUILD, "--kernels", "offset.cc")
-    assert cli("generate", *build[1:]).status == cli(*build, "--check").status == 0
+    assert cli("generate", *build[1:]).status == 0
     assert "are not built; run `gen-ops build`" in import_error(tmp_path)
 
     first = cli(*build)
@@ -64,9 +64,12 @@ def test_a_project_through_its_life(cli, tmp_path):
     assert python("-c", CALL, cwd=tmp_path) == "[7.]\n"
     stamp = library.stat().st_mtime_ns
     assert cli(*build).out.endswith("up to date\n")
+    assert cli(*build, "--check").status == 0
+    write(tmp_path / "offset.cc", OFFSET.replace("1", "2"))
+    assert cli(*build, "--check").status == 1
 
     write(tmp_path / "offset.cc", "namespace lab { double offset(int) { return 1; } }")
-    assert "undefined reference to" in cli(*build).err
+    assert "Define a template in a header" in cli(*build).err
     assert library.stat().st_mtime_ns == stamp and import_error(tmp_path) == ""
 
     write(tmp_path / "offset.cc", OFFSET.replace("1", "10"))
@@ -114,6 +117,16 @@ def test_a_wrong_kernel_gives_one_short_error(cli, tmp_path, compiler, right, wr
     assert f"template <class T> {DECLARATION}" in errors
 
 
+def test_a_kernel_may_take_references(cli, tmp_path):
+    text = KERNELS.replace(
+        "In<T> x, double by, Out<T> y", "const In<T>& x, const double& by, Out<T>& y"
+    )
+    write(tmp_path / "kernels.h", text)
+    assert cli("generate", *BUILD[1:]).status == 0
+    for compiler in map(program, ["g++", "clang++"]):
+        run(compiler, "-std=c++17", "-fsyntax-only", "-Ilab/cpp", "lab/cpp/table.cc")
+
+
 def test_build_and_show_print_the_declaration(cli, tmp_path):
     write(tmp_path / "kernels.h", "")
     status, _, errors = cli(*BUILD)
@@ -152,7 +165,7 @@ cmake_minimum_required(VERSION 3.20)
 project(mine CXX)
 add_library(offset STATIC offset.cc)
 set_target_properties(offset PROPERTIES POSITION_INDEPENDENT_CODE ON)
-add_subdirectory(lab)
+add_subdirectory(mine/lab)
 target_link_libraries(lab PRIVATE offset)
 """
 OWN_PROJECT = """
@@ -160,7 +173,7 @@ OWN_PROJECT = """
 requires = ["scikit-build-core"]
 build-backend = "scikit_build_core.build"
 [project]
-name = "lab"
+name = "mine"
 version = "1"
 [tool.scikit-build]
 wheel.py-api = "py3"
@@ -171,17 +184,23 @@ cmake.build-type = "None"
 def test_add_subdirectory_and_scikit_build_core(cli, tmp_path):
     write(tmp_path / "CMakeLists.txt", OWN_CMAKE)
     write(tmp_path / "pyproject.toml", OWN_PROJECT)
-    assert cli("generate", *BUILD[1:]).status == 0
-
-    python("-m", "build", "--wheel", "--no-isolation")
-    (wheel,) = (tmp_path / "dist").glob("lab-1-py3-none-linux_*.whl")
-    zipfile.ZipFile(wheel).extractall(tmp_path / "installed")
-    assert python("-c", CALL, cwd=tmp_path / "installed") == "[7.]\n"
-    assert not (tmp_path / "lab/libkernels.so").exists()
-
+    write(tmp_path / "mine/__init__.py", "")
+    assert (
+        cli("generate", "ops.yaml", "-o", "mine/lab", "--kernels", "kernels.h").status
+        == 0
+    )
+    call = CALL.replace("lab.jax", "mine.lab.jax")
     run("cmake", "-B", "build")
     run("cmake", "--build", "build", "--parallel", "2")
-    assert python("-c", CALL, cwd=tmp_path) == "[7.]\n"
+    assert python("-c", call, cwd=tmp_path) == "[7.]\n"
+
+    # The wheel must have its own library, and not the one that now lies in the package.
+    write(tmp_path / "offset.cc", OFFSET.replace("1", "2"))
+    python("-m", "build", "--wheel", "--no-isolation")
+    (wheel,) = (tmp_path / "dist").glob("mine-1-py3-none-linux_*.whl")
+    zipfile.ZipFile(wheel).extractall(tmp_path / "installed")
+    assert python("-c", call, cwd=tmp_path / "installed") == "[8.]\n"
+    assert python("-c", call, cwd=tmp_path) == "[7.]\n"
 
 
 def test_the_package_passes_linters_and_states_its_licence(built_kit, tmp_path):
@@ -192,3 +211,26 @@ def test_the_package_passes_linters_and_states_its_licence(built_kit, tmp_path):
     code = "import kit, sys; kit.library_path(); print(*sys.modules)"
     loaded = set(run(sys.executable, "-c", code, cwd=tmp_path).split())
     assert not loaded & {"gen_ops", "numpy", "torch", "jax", "tensorflow"}
+
+
+COMPILED_GRADIENT = """
+import torch, lab.torch
+x = torch.ones(1, requires_grad=True)
+torch.compile(lambda x: lab.torch.scale(x, by=5.0).sum())(x).backward()
+print(x.grad.item())
+"""
+
+
+def test_pytorchs_cache_does_not_keep_an_old_gradient(cli, tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    monkeypatch.setenv("TORCHINDUCTOR_CACHE_DIR", str(tmp_path / "cache"))
+    write(
+        tmp_path / "kernels.h",
+        KERNELS
+        + "namespace lab { inline void same(Context&, In<float> x, Out<float> y) { y[0] = x[0]; } }",
+    )
+    same = "\n  - {name: same, inputs: [{name: x, type: float}], outputs: [{name: y, type: float, like: x}]}"
+    for call, wanted in ("same(grad(y))", "1.0\n"), ("scale(grad(y), by)", "6.0\n"):
+        write(tmp_path / "ops.yaml", f"{OPS}    gradient: x = {call}{same}")
+        assert cli(*BUILD, "--kernels", "offset.cc").status == 0
+        assert python("-c", COMPILED_GRADIENT, cwd=tmp_path) == wanted

@@ -49,11 +49,17 @@ OPTIONAL = "- {name: new, type: int32, optional: true}"
             {GRAPHS, CALLERS},
         ),
         ("y, type: float32, shape: [..., n]", "y, type: float32, like: x", set()),
-        ("[size], ref: true}]", "[size]}]", {GRAPHS}),
+        ("[size], ref: true}]", "[size]}]", {GRAPHS, CALLERS}),
         ("at_most: size", "at_most: 2 * size", {CALLERS}),
         ("default: 0.5", "default: 0.25", {GRAPHS, CALLERS}),
         ("# more attrs", "- {name: new, type: int, default: 1}", set()),
         ("# more attrs", "- {name: new, type: int}", {GRAPHS, CALLERS}),
+        ("# more attrs", "- {name: y, type: int, default: 1}", {GRAPHS}),
+        (
+            "- {name: eps",
+            "- {name: new, type: int, default: 1}\n      - {name: eps",
+            {CALLERS},
+        ),
         ("# more inputs", OPTIONAL, set()),
         ("- {name: bias", f"{OPTIONAL}\n      - {{name: bias", {GRAPHS, CALLERS}),
         (
@@ -77,8 +83,8 @@ def test_verdicts(cli, tmp_path, has_settings, before, after, verdicts):
     assert breaks(cli, tmp_path, OLD.replace(before, after)) == verdicts
 
 
-def breaks(cli, folder, new):
-    write(folder / "old.yaml", OLD)
+def breaks(cli, folder, new, old=OLD):
+    write(folder / "old.yaml", old)
     write(folder / "new.yaml", new)
     outcome = cli("diff", "old.yaml", "new.yaml", "--format", "json")
     return {change["class"] for change in json.loads(outcome.out)["changes"]} - {"safe"}
@@ -91,3 +97,18 @@ def test_stating_the_default_domain_or_renaming_a_size_changes_nothing(cli, tmp_
     new = OLD.replace("\n    inputs:", "\n    domain: lab\n    inputs:")
     new = new.replace("[size]", "[z]").replace("most: size", "most: z")
     assert breaks(cli, tmp_path, new) == set()
+
+
+def test_renaming_an_input_breaks_only_callers(cli, tmp_path):
+    new = OLD.replace("name: state", "name: other").replace("name: w,", "name: v,")
+    assert breaks(cli, tmp_path, new.replace("x, w", "x, v")) == {CALLERS}
+
+
+def test_the_first_dtype_of_a_type_that_an_optional_input_gives(cli, tmp_path):
+    old = OLD.replace("bias, type: float32", "bias, type: T")
+    old = old.replace("# more attrs", "- {name: T, type: type, allowed: [float32]}")
+    for allowed, verdicts in ("float32, half", set()), ("half, float32", {GRAPHS}):
+        assert (
+            breaks(cli, tmp_path, old.replace("[float32]", f"[{allowed}]"), old)
+            == verdicts
+        )

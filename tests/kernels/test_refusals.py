@@ -3,6 +3,8 @@
 import pytest
 from helpers import write
 
+from gen_ops.emitters.kernels.onnx_names import ONNX_NAMES
+
 X, Y = "{name: x, type: float32, shape: [n]}", "{name: y, type: float32, shape: [n]}"
 GRAD = f"""
   - name: g
@@ -69,6 +71,8 @@ CASES = [
         "the dtype string",
     ),
     (op(name="a-b"), 2, "the name 'a-b'"),
+    (op(name="Identity"), 2, "write identity"),
+    (op(more="domain: lambda"), 6, "is taken by"),
     (op(name="g_"), 7, "would both be LabG"),
     (op(more="overload: a"), 6, "an 'overload'"),
     (op(more="version: 2"), 6, "a 'version'"),
@@ -99,8 +103,11 @@ CASES = [
     (op(outputs=tensor("y", "shape: [k, k + 1]"), more=K), 4, "the kernel chooses 'k'"),
     (op(more="gradient: g(grad(y))"), 6, "is written like this"),
     (op(more="gradient: x = g(dy=grad(y))"), 6, "is written like this"),
-    (op(more="gradient: x = h(grad(y))"), 6, "no one op is called 'h'"),
+    (op(more="gradient: x = h(grad(y))"), 6, "there is no op 'h'"),
     (op(more="gradient: x = g(grad(y), x)"), 6, "g takes (dy), not 2 arguments"),
+    (op(more="gradient: x = g(n)"), 6, "pass the input that has it"),
+    (op(outputs=CHOSEN), 4, "name it under 'sizes'"),
+    (op(attrs="{name: a, type: double}"), 5, "did you mean 'float'"),
     (op(more="gradient: z = g(grad(y))"), 6, "no input 'z'"),
     (op(more="gradient: x, x = g(grad(y))"), 6, "stands twice"),
     (op(more="gradient: x = g(grad(x))"), 6, "no output 'x'"),
@@ -200,3 +207,8 @@ def test_kernels_and_a_backend(generate, cli, tmp_path):
     assert (tmp_path / "lab/jax.py").exists() and (
         tmp_path / "for_onnx/ops.py"
     ).exists()
+
+
+def test_the_names_of_onnx_are_all_known():
+    schemas = pytest.importorskip("onnx").defs.get_all_schemas()
+    assert {schema.name for schema in schemas if not schema.domain} <= ONNX_NAMES

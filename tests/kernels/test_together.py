@@ -205,6 +205,34 @@ def test_a_plain_export_from_pytorch(load_kit):
     assert_runs_rarer_ops(exported.model_proto, load_kit)
 
 
+def test_an_export_that_does_not_call_the_functions(load_kit):
+    torch, _ = pytest.importorskip("torch"), pytest.importorskip("onnxscript")
+    load_kit("kit.torch")
+
+    class Model(torch.nn.Module):
+        def forward(self, x):
+            y = torch.vmap(torch.ops.kit.exp)(x * 0)
+            torch.ops.kit.add_(y, x)
+            return torch.ops.kit.pad(y, None, [0, 1])
+
+    example = (torch.ones(1, 2),)
+    for model in Model().eval(), torch.export.export(Model(), example):
+        session = session_of(torch.onnx.export(model, example).model_proto, load_kit)
+        assert session.run(None, {"x": np.float32([[1, 2]])})[0].tolist() == [[2, 3, 0]]
+
+
+def test_export_refuses_an_attr_that_it_would_freeze(load_kit):
+    torch, _ = pytest.importorskip("torch"), pytest.importorskip("onnxscript")
+    ops = load_kit("kit.torch")
+
+    class Model(torch.nn.Module):
+        def forward(self, x):
+            return ops.pad(x, widths=[0, x.shape[0]])
+
+    with pytest.raises(RuntimeError, match="widths depends on a dynamic size"):
+        torch.onnx.export(Model().eval(), (torch.ones(3),), dynamic_shapes=({0: "n"},))
+
+
 def test_the_same_definitions_with_the_onnx_backend(load_kit, built_kit, tmp_path):
     pytest.importorskip("onnx")
     from gen_ops.backends.onnx import Model

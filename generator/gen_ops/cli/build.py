@@ -21,15 +21,16 @@ def run(options: argparse.Namespace) -> int:
             "there is nothing to compile; name the C++ with --kernels FILE (`kernels`), "
             "or run `gen-ops init --kernels` to start a project"
         )
-    status = generate.run(options)
-    for target in () if options.check else compiled:
-        compile_and_report(target, use_cache=not options.no_cache)
-    return status
+    if status := generate.run(options):  # a check found stale files
+        return status
+    return max(_compile(each, not options.no_cache, options.check) for each in compiled)
 
 
-def compile_and_report(target: Target, use_cache: bool) -> None:
+def _compile(target: Target, use_cache: bool, check: bool) -> int:
     with Progress(in_logs=True) as progress:
-        built = compile_kernels(target, use_cache, progress.show)
+        built = compile_kernels(target, progress.show, use_cache, check)
     if built.messages:
         console.say(built.messages)
-    print(f"{display(built.library)}: {'compiled' if built.is_new else 'up to date'}")
+    change = "stale; run without --check to compile it" if check else "compiled"
+    print(f"{display(built.library)}: {change if built.is_new else 'up to date'}")
+    return int(check and built.is_new)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ..api import ApiOptions, CallPlan, Function
 from ..api.rule_notes import RuleNotes
 from ..diagnostics import Place
 from ..languages.python.expressions import Printer, subscript
-from ..model import Attr
+from ..model import Attr, Op
 from ..rules import DTypeOf, Rules, TensorRule
 from ..rules.tree import Name, Wildcard, conjuncts
 from .changes import CALLERS, SAFE, Change, shown
@@ -23,8 +23,8 @@ class _Statement(NamedTuple):
 def rule_changes(old: Function, new: Function, options: ApiOptions) -> Iterator[Change]:
     """Rules that are not carried out only change the docs."""
     key, harmful = old.op.key, CALLERS if options.runs_rules else SAFE
-    before, after = _Rules(old.plan), _Rules(new.plan)
-    gained = new_demands(old, new)
+    before, after = (_Rules(f.plan, options.has_kernels) for f in (old, new))
+    gained = new_demands(old, new, options.has_kernels)
     lost = {s.words for term, s in before.demands.items() if term not in after.demands}
     for words, place in gained:
         yield Change(key, harmful, f"now requires {words}", place, (words,))
@@ -47,31 +47,37 @@ def rule_changes(old: Function, new: Function, options: ApiOptions) -> Iterator[
             yield Change(key, verdict, message, new.place, (subject,))
 
 
-def new_demands(old: Function, new: Function) -> list[_Statement]:
+def new_demands(old: Function, new: Function, by_position: bool) -> list[_Statement]:
     """What a call of `new` must meet, and one of `old` need not."""
-    before, after = _Rules(old.plan).demands, _Rules(new.plan).demands
+    before, after = (_Rules(f.plan, by_position).demands for f in (old, new))
     gained = {statement for term, statement in after.items() if term not in before}
     return sorted(gained, key=lambda statement: statement.words)
 
 
-def size_sources(rules: Rules) -> dict[str, str]:
+def input_labels(op: Op, by_position: bool) -> dict[str, str]:
+    """What stands for each input in a term. A kernel's may be renamed, but not moved."""
+    return {a.name: f"#{i}" if by_position else a.name for i, a in enumerate(op.inputs)}
+
+
+def size_sources(rules: Rules, labels: Mapping[str, str]) -> dict[str, str]:
     """Where each size is read, such as `x[-1]`."""
     return {
-        name: f"{binding.rule.arg.name}[{subscript(binding.rule.shape or (), binding.position)}]"
-        for name, binding in rules.sizes.items()
+        name: f"{labels[rule.arg.name]}[{subscript(rule.shape or (), position)}]"
+        for name, (rule, position) in rules.sizes.items()
     }
 
 
 class _Rules:
     """In terms that stay the same when a size is renamed, since each is named by its source."""
 
-    def __init__(self, plan: CallPlan) -> None:
+    def __init__(self, plan: CallPlan, by_position: bool) -> None:
         self.demands: dict[str, _Statement] = {}
         self.supplies: dict[str, tuple[str, _Statement]] = {}
         if plan.rules is None:
             return
         self._plan, rules = plan, plan.rules
-        self._sources = size_sources(rules)
+        self._labels = input_labels(plan.op, by_position)
+        self._sources = size_sources(rules, self._labels)
         self._term, self._words = Printer(self._sources), Printer(plan.names)
         for rule in rules.inputs:
             self._demand_shape(rule)
@@ -83,13 +89,13 @@ class _Rules:
         self._supply_values(rules)
 
     def _demand_shape(self, rule: TensorRule) -> None:
-        name, shape = rule.arg.name, rule.shape
-        subject = f"{self._plan.inputs[name]} to have the shape"
+        name, shape = self._labels[rule.arg.name], rule.shape
+        subject = f"{self._plan.inputs[rule.arg.name]} to have the shape"
         if shape is None:
             if rule.like:
                 words = f"{subject} of {self._plan.inputs[rule.like.name]}"
-                self.demands[f"{name} like {rule.like.name}"] = _Statement(
-                    words, rule.arg.place("like")
+                self.demands[f"{name} like {self._labels[rule.like.name]}"] = (
+                    _Statement(words, rule.arg.place("like"))
                 )
             return
         statement = _Statement(

@@ -153,7 +153,12 @@ ARG = Record(
         ),
         "variadic": Key(FLAG, "A list whose length no attr records.", True),
         "optional": Key(FLAG, "It may be absent.", True, ("required",)),
-        "ref": Key(FLAG, "The op may write to it.", True, ("is_ref",)),
+        "ref": Key(
+            FLAG,
+            "The op may write to it.",
+            True,
+            ("is_ref", "inplace", "in_place", "mutable"),
+        ),
         "scalars": Key(
             Many(Scalar(_scalar_type, _any_case(*SCALARS))),
             "Which of `bool`, `int`, `float` and `complex` reach the backend unconverted.",

@@ -53,7 +53,7 @@ def chosen_sizes(node: Node) -> tuple[ChosenSize, ...]:
 
 def _limit(entry: Node) -> RuleText:
     if not isinstance(entry.value, dict) or not entry.value:
-        raise values.unexpected(entry, "its limit, such as {at_most: n}")
+        raise values.Invalid(entry, "a size needs its limit, such as {at_most: n}")
     for key in entry.value:
         if key != _LIMIT:
             near = hint(key, [_LIMIT], {"max": _LIMIT, "maximum": _LIMIT})

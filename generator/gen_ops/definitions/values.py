@@ -33,6 +33,10 @@ _KIND_HINTS = {
     "dtype": "type",
     "int64": "int",
     "int32": "int",
+    "int64_t": "int",
+    "double": "float",
+    "float32": "float",
+    "float64": "float",
     "null": "none",
 }
 

@@ -27,6 +27,10 @@ _BUILD_TOOL_LINE = re.compile(
 )
 _VARIABLES = re.compile(r"CXX|CXXFLAGS|LDFLAGS|CMAKE_(?!BUILD_PARALLEL_LEVEL)\w+")
 """CMake reads these only when it first configures a folder."""
+_DEFINE_IT = (
+    "Define a template in a header, and name each source file with --kernels. To link a "
+    "library, add the package to a CMake project of your own."
+)
 _GET_COMPILER = "run `apt install g++ make` on Debian or Ubuntu, or `xcode-select --install` on macOS"
 
 Progress = Callable[[str], None]
@@ -40,9 +44,13 @@ class Built(NamedTuple):
 
 
 def build(
-    package: Path, sources: Sequence[Path], use_cache: bool, progress: Progress
+    package: Path,
+    sources: Sequence[Path],
+    progress: Progress,
+    use_cache: bool,
+    check: bool,
 ) -> Built:
-    """`sources` are the author's files. A failure leaves the package's library as it is."""
+    """`sources` are the author's files. A failure or a `check` leaves the library as it is."""
     cmake = _find("cmake")
     if cmake is None:
         raise failure("compiling kernels needs CMake; run `pip install cmake`")
@@ -69,12 +77,14 @@ def build(
             command, lambda line: progress(f"{display(package)}: {line}")
         )
         if status:
+            if re.search("undefined (reference|symbol)", messages, re.IGNORECASE):
+                messages += f"\n{_DEFINE_IT}"
             raise _failure(
                 f"the kernels of {display(package)} do not compile", messages
             )
         library, data = package / LIBRARY, made.read_bytes()
         is_new = not library.is_file() or library.read_bytes() != data
-        if is_new:
+        if is_new and not check:
             replace_files({library: data})
     return Built(library, is_new, messages)
 

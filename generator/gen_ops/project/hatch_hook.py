@@ -95,7 +95,7 @@ class GenOpsHook(BuildHookInterface):  # type: ignore[type-arg]
         self, target: Target, is_editable: bool, build_data: dict[str, Any]
     ) -> None:
         # An editable install is built again in the same place, so it uses the cache.
-        built = compile_kernels(target, is_editable, self.app.display_info)
+        built = compile_kernels(target, self.app.display_info, use_cache=is_editable)
         if built.messages:
             self.app.display_warning(built.messages)
         self._include([built.library], build_data)

@@ -168,13 +168,16 @@ def plan(
 
 
 def compile_kernels(
-    target: Target, use_cache: bool, progress: Callable[[str], None]
+    target: Target,
+    progress: Callable[[str], None],
+    use_cache: bool,
+    check: bool = False,
 ) -> Built:
     """Builds the library of a target whose files are written."""
     from ..output.cmake import build
 
     assert target.output is not None
-    return build(target.output, target.options["kernels"], use_cache, progress)
+    return build(target.output, target.options["kernels"], progress, use_cache, check)
 
 
 def emitted(target: Target, sources: Iterable[Source]) -> Mapping[str, str]:

@@ -89,10 +89,14 @@ class _Reader:
         name = node.id
         found = by_name.get(name) or by_name.get(name.removesuffix("_"), ())
         found = [op for op in found if op.domain == self._op.domain] or found
-        if len(found) != 1:
+        if not found:
+            near = hint(name, [other for other in by_name if other != self._op.name])
             raise self._refuse(
-                node, f"no one op is called {name!r}{hint(name, by_name)}"
+                node, f"there is no op {name!r} to be the gradient{near}"
             )
+        if len(found) > 1:
+            keys = " or ".join(op.key for op in found)
+            raise self._refuse(node, f"{name!r} could be {keys}")
         callee = found[0]
         if callee.sizes or any(arg.ref for arg in callee.inputs):
             message = (
@@ -184,6 +188,9 @@ class _Reader:
             raise self._refuse(node, f"{node.id!r} is both an input and an output")
         if not found:
             near = near_miss(node.id, members)
+            sizes = (size.text for arg in self._op.inputs for size in arg.shape or ())
+            if node.id in sizes:
+                near = "; to give the gradient a size, pass the input that has it"
             raise self._refuse(node, f"{self._op.name} has no {noun} {node.id!r}{near}")
         return found[0]
 

@@ -119,6 +119,7 @@ class TypeChecker:
         if "did you mean" not in near:
             near = (
                 "; make it a whole item in the shape of a required input, or both add it "
-                "to the 'signature' and use it in an input's shape"
+                "to the 'signature' and use it in an input's shape. For a kernel, make it "
+                "an int attr, or name it under 'sizes' if the kernel chooses it"
             )
         return f"unknown name {name!r}: nothing gives this size{near}"

@@ -58,7 +58,14 @@ if(NOT APPLE)
   endif()
 endif()
 
-set(lab_INSTALL_DIR "lab" CACHE STRING "The package's folder in a wheel")
+if(NOT DEFINED lab_INSTALL_DIR)
+  # In a wheel, the package lies within the packages that hold it here.
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH root)
+  while(EXISTS "${root}/__init__.py" AND NOT root STREQUAL "/")
+    cmake_path(GET root PARENT_PATH root)
+  endwhile()
+  file(RELATIVE_PATH lab_INSTALL_DIR "${root}" "${CMAKE_CURRENT_SOURCE_DIR}")
+endif()
 install(TARGETS lab LIBRARY DESTINATION "${lab_INSTALL_DIR}")
 
 # Outside a wheel's build, the library also goes where Python imports the package from.

@@ -73,7 +73,7 @@ def test_attrs_and_their_defaults(ops):
     both = jax.jit(lambda: [ops.echo(lambda_=zero)[2] for zero in (0.0, -0.0)])
     assert both() == [0, 1]
     assert ops.cast(jnp.ones(1), to=jnp.float16).dtype == jnp.float16
-    with pytest.raises(TypeError, match="count must be an int"):
+    with pytest.raises(TypeError, match="count must be an int.*static_argnames"):
         jax.jit(lambda count: ops.echo(count=count))(1)
 
 
@@ -258,6 +258,7 @@ def test_gradients_of_rarer_ops(ops, x64):
         (lambda x: ops.compress(x, MASK)[0], [normal(2, 4)]),
         (lambda *xs: ops.affine(*xs)[0], [normal(3), normal(3)]),
         (lambda x: ops.affine(x)[0], [normal(3)]),
+        (lambda x: ops.square(x)[0], [normal(3)]),
     ]:
         check_grads(function, inputs, 1, ["rev"], eps=1e-2)
     half, x = ones(2, "float16"), ones(2, "float32")
@@ -276,6 +277,10 @@ def test_gradients_of_rarer_ops(ops, x64):
         (
             lambda ops: grad_of(grad_of(lambda x: ops.rms_norm(x, x))),
             "rms_norm_grad: it cannot",
+        ),
+        (
+            lambda ops: grad_of(grad_of(lambda x: ops.square(x)[0])),
+            "no second derivative",
         ),
         (lambda ops: jax.jacfwd(ops.exp), "forward-mode"),
         (lambda ops: jax.jit(jax.jacfwd(ops.center)), "has no 'gradient'"),
@@ -312,7 +317,9 @@ mapped = jax.shard_map(rms_norm, mesh=mesh, in_specs=(P("rows"), P()), out_specs
 split = jax.device_put(x, NamedSharding(mesh, P("rows")))
 explicit = jax.make_mesh((2,), ("rows",), axis_types=(jax.sharding.AxisType.Explicit,))
 typed = jax.device_put(x, NamedSharding(explicit, P("rows")))
-for found in gradients(rms_norm, split), gradients(mapped, x), gradients(rms_norm, typed):
+with (getattr(jax, "set_mesh", None) or jax.sharding.use_mesh)(explicit):
+    by_type = gradients(rms_norm, typed)
+for found in gradients(rms_norm, split), gradients(mapped, x), by_type:
     for pair in zip(found, gradients(rms_norm, x)):
         np.testing.assert_allclose(*pair, atol=1e-5)
 """

@@ -227,6 +227,8 @@ def samples():
     return [
         ("rms_norm", (leaf(8, 3).T, leaf(8), 0.1)),
         ("exp", (leaf(3),)),
+        ("square", (leaf(3),)),
+        ("weigh", (None, leaf(3), ones(3).double(), ones(3).double(), 1)),
         ("affine", (leaf(3), None, leaf(3))),
         ("compress", (leaf(2, 4), MASK)),
         ("pad", (ones(2, 3), ones(()), [1, 2], "constant")),
@@ -250,6 +252,9 @@ def test_gradients(ops, route):
     assert gradcheck(lambda x: ops.compress(x, MASK)[0], (leaf(2, 4),))
     assert gradcheck(lambda *xs: ops.affine(*xs, None)[0], (leaf(3), leaf(3)))
     assert gradcheck(lambda x: ops.affine(x, None, None)[0], (leaf(3),))
+    assert gradcheck(lambda x: ops.square(x)[0], (leaf(3),))
+    assert grad_of(lambda x: ops.square(x)[0])(ones(1)).tolist() == [2]
+    assert not ops.square(leaf(3))[1].requires_grad
     assert gradgradcheck(ops.exp, (leaf(3),))
     x = leaf(2, dtype=torch.float16)
     ops.cast(x, to=torch.float32).sum().backward()
@@ -347,6 +352,18 @@ def grad_of(function):
         (
             lambda ops: ops.misshapen(ones(1, requires_grad=True)).sum().backward(),
             "its 'gradient' gives",
+        ),
+        (
+            lambda ops: second_derivative(lambda x: ops.square(x)[0], leaf(3)),
+            "no second derivative",
+        ),
+        (
+            lambda ops: grad_of(grad_of(lambda x: ops.square(x)[0]))(ones(3)),
+            "no second derivative",
+        ),
+        (
+            lambda ops: ops.weigh(None, leaf(3), *[ones(3).double()] * 2),
+            "that its gradient needs",
         ),
         (after_a_write, "modified by an inplace operation"),
         (after_a_write_to_a_saved_input, "modified by an inplace operation"),
@@ -455,6 +472,12 @@ def test_export(ops, tmp_path):
         y, index = module(ones(2, 5), torch.arange(6) > 3)
         assert_close(y, torch.tensor([[math.e, 1]] * 2))
         assert index.tolist() == [8, 10]
+
+
+def test_jit_trace(ops):
+    layer = torch.nn.Linear(2, 2).requires_grad_(False)
+    traced = torch.jit.trace(lambda x: ops.exp(layer(x)), leaf(2, dtype=torch.float32))
+    assert_close(traced(ones(2)), layer(ones(2)).exp())
 
 
 def test_tracers_see_the_op_itself(ops):

@@ -61,6 +61,21 @@ void multiply_grad(Context& context, In<T> dc, In<T> a, In<T> b, Out<T> da, Out<
 }
 
 template <class T>
+void square(Context& context, In<T> x, Out<T> y, Out<T> slope) {
+  multiply<T>(context, x, x, y);
+  for (int64_t i = 0; i < x.size(); ++i) slope[i] = 2 * x[i];
+}
+
+template <class T>
+void weigh(Context&, std::optional<In<T>> bias, In<T> x, In<T> weight, Out<T> total,
+           int64_t, Out<T> y) {
+  for (int64_t i = 0; i < x.size(); ++i) {
+    y[i] = x[i] * weight[i] + (bias ? (*bias)[i] : 0);
+    total[i] += y[i];
+  }
+}
+
+template <class T>
 void center(Context&, In<T> x, Out<T> y) {
   T sum = 0;
   for (T value : x) sum += value;

@@ -46,6 +46,15 @@ ops:
     outputs: [{name: da, type: T, shape: [...]}, {name: db, type: T, shape: [...]}]
     attrs: [*reals]
 
+  # Its gradient uses an output that is declared a constant, and is none.
+  - name: square
+    inputs: [{name: x, type: T, shape: [n]}]
+    outputs:
+      - {name: y, type: T, shape: [n]}
+      - {name: slope, type: T, shape: [n], differentiable: false}
+    attrs: [*reals]
+    gradient: x = multiply(grad(y), slope)
+
   # It mixes the positions of `...`, and has no gradient.
   - name: center
     inputs: [{name: x, type: T, shape: [...]}]
@@ -123,6 +132,16 @@ ops:
       - {name: calls, type: float32, shape: [], ref: true, differentiable: false}
     outputs: [{name: y, type: float32, shape: [n]}]
     gradient: x = copy(grad(y))
+
+  - name: weigh
+    inputs:
+      - {name: bias, type: T, shape: [n], optional: true, differentiable: false}
+      - {name: x, type: T, shape: [n]}
+      - {name: weight, type: T, shape: [n], differentiable: false}
+      - {name: total, type: T, shape: [n], ref: true, differentiable: false}
+    outputs: [{name: y, type: T, shape: [n]}]
+    attrs: [*reals, {name: mode, type: int, default: 0}]
+    gradient: x = multiply(grad(y), weight)
 
   - name: copy
     endpoints: [copy, {name: clone, deprecated: true}, duplicate]

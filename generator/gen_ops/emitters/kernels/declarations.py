@@ -32,7 +32,10 @@ def _word(name: str) -> str:
 
 
 def torch_schema(kernel: Kernel) -> str:
-    op, taken = kernel.op, set[str]()
+    # PyTorch's compilers hand arguments by keyword to functions with these parameters.
+    op, taken = kernel.op, {"self"}
+    if any(arg.ref for arg in op.inputs):
+        taken |= {"ctx", "mode"}
 
     def name(member: Arg | Attr) -> str:
         return claim(torch_word(_word(member.name)), taken)
@@ -99,7 +102,8 @@ def _tensorflow_attr(kernel: Kernel, attr: Attr) -> str:
     dtypes = [DTYPES[name].tensorflow for name in kernel.types[attr.name]]
     text = f"{attr.name}: {{{', '.join(dtypes)}}}"
     givers = [arg for arg in op.inputs if op.type_attr(arg) is attr]
-    if default is not None or (givers and all(map(op.takes_none, givers))):
+    # TensorFlow infers it from the first of these, and fails on an empty list.
+    if default is not None or (givers and op.takes_none(givers[0])):
         text += f" = DT_{dtypes[0].upper()}"
     return text
 

@@ -18,7 +18,7 @@ from ...rules.gradients import Gradient, gradient_of
 from ...rules.tensors import named
 from ...rules.tree import REST, Shape, Size, is_one_of
 from ..emitter import Request
-from .types import allowed_dtypes, is_type
+from .types import CPP_TYPES, allowed_dtypes, is_type
 
 _ENGINES_DOMAINS = {"aten", "prim", "prims", "std", "gen_ops"}
 _TORCH_OPS_MEMBERS = {
@@ -44,17 +44,14 @@ class Kernel:
 
     @cached_property
     def types(self) -> dict[str, tuple[str, ...]]:
-        """The dtypes of each type attr. Its default is first, as it serves absent inputs."""
-        return {
-            attr.name: tuple(
-                sorted(
-                    allowed_dtypes(attr),
-                    key=lambda n: n != self.defaults.get(attr.name),
-                )
+        """The dtypes of each type attr. The first, its default if any, serves absent inputs."""
+        types = {}
+        for attr in filter(is_type, self.op.attrs):
+            first = self.defaults.get(attr.name)
+            types[attr.name] = tuple(
+                sorted(allowed_dtypes(attr), key=lambda name: name != first)
             )
-            for attr in self.op.attrs
-            if is_type(attr)
-        }
+        return types
 
     @property
     def variants(self) -> list[tuple[str, ...]]:
@@ -72,7 +69,7 @@ class Kernel:
 
     @property
     def cpp_name(self) -> str:
-        return cpp_names.free(self.op.name)
+        return cpp_names.free(self.op.name, CPP_TYPES)
 
     @property
     def torch_name(self) -> str:
@@ -164,5 +161,5 @@ def _domain_faults(domain: str) -> Iterator[str]:
     )
     if not is_word or is_reserved(domain) or domain in GLOBALS:
         yield "cannot be a C++ namespace"
-    if domain in _ENGINES_DOMAINS | _TORCH_OPS_MEMBERS:
-        yield "is taken by an engine or by C++"
+    if domain in _ENGINES_DOMAINS | _TORCH_OPS_MEMBERS or keyword.iskeyword(domain):
+        yield "is taken by an engine, C++ or Python"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import hashlib
 import os
 import re
@@ -71,9 +72,9 @@ def emit(request: Request) -> dict[str, str]:
 
 def _classes(specs: list[dict[str, str]]) -> list[str]:
     """Those of the support code that the specs name, so that none is imported in vain."""
-    texts = [text for spec in specs for text in spec.values()]
-    names = ("Attr", "Gradient", "Rule", "Tensor")
-    return sorted(["Op", *(n for n in names if any(f"{n}(" in text for text in texts))])
+    trees = (ast.parse(text) for spec in specs for text in spec.values())
+    used = {n.id for tree in trees for n in ast.walk(tree) if isinstance(n, ast.Name)}
+    return sorted({"Op"} | (used & {"Attr", "Gradient", "Rule", "Tensor"}))
 
 
 def _copies(request: Request) -> dict[str, str]:
@@ -131,12 +132,10 @@ def _table(request: Request, kernels: list[Kernel], headers: list[str]) -> str:
 
 
 def _cmake_lists(request: Request, files: dict[str, str], sources: list[str]) -> str:
-    name = request.output.name
-    target = re.sub(r"[^A-Za-z0-9_]", "_", name)
+    target = re.sub(r"[^A-Za-z0-9_]", "_", Path(os.path.abspath(request.output)).name)
     return request.render(
         "CMakeLists.txt.jinja",
         target=f"{target}_kernels" if target in _CMAKE_OWN_TARGETS else target,
-        folder=_cmake_string(name),
         runtime_sources=[
             n for n in files if n.startswith("cpp/gen_ops/") and n.endswith(".cc")
         ],

@@ -9,9 +9,7 @@ from ...languages.cpp import layout, names
 from ...model import Arg, Op
 from ..emitter import Request
 from .kernels import Kernel, kernels_of
-from .types import ATTR_TYPES, DTYPES, is_type
-
-_USED_NAMES = {"Context", "In", "Out", "Unsized", "Ints", "Floats", "half", "bfloat16"}
+from .types import ATTR_TYPES, CPP_TYPES, DTYPES, is_type
 
 
 class CppParameter(NamedTuple):
@@ -59,7 +57,7 @@ def attr_value(kernel: Kernel, index: int, owner: str) -> str:
 
 def declaration(kernel: Kernel) -> list[str]:
     """Its template line, if it has one, and the function on one line."""
-    taken = set(_USED_NAMES)
+    taken = set(CPP_TYPES)
 
     def claimed(wanted: list[str]) -> list[str]:
         return names.claim_all(wanted, list(map(names.variable, wanted)), taken)

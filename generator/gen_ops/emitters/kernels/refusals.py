@@ -7,9 +7,11 @@ from collections.abc import Iterator
 
 from ...diagnostics import Place
 from ...model import BROKEN, AnyDType, Arg, Attr, DType, Op, plain_items
+from ...model.names import snake_case
 from ...rules import Rules, TensorRule
 from ...rules.tree import REST, Wildcard, is_one_of
 from ...runtime.specs.dtypes import parse_dtype
+from .onnx_names import ONNX_NAMES
 from .types import ATTR_TYPES, DTYPES, allowed_dtypes, is_type
 
 Refusal = tuple[Place | None, str]
@@ -42,6 +44,9 @@ def _of_op(op: Op, rules: Rules | None) -> Iterator[Refusal]:
             f"more than {_MOST_IN_PYTORCH} inputs and attrs, which is PyTorch's limit"
         )
         yield op.place(), limit
+    if op.name in ONNX_NAMES:
+        reason = "which onnxruntime may take for ONNX's own op"
+        yield op.place(), f"the name {op.name}, {reason}; write {snake_case(op.name)}"
     if op.overload:
         yield op.place("overload"), "an 'overload'; give it a name of its own"
     if op.version not in (None, 1):
@@ -118,7 +123,7 @@ def _of_attr(attr: Attr) -> Iterator[Refusal]:
 def _of_output(rule: TensorRule, rules: Rules) -> Iterator[Refusal]:
     shape, place = rule.shape or (), rule.arg.place("shape")
     name = rule.arg.name
-    if Wildcard.ANY in shape and rule.like is None:
+    if any(size.text == "_" for size in rule.arg.shape or ()) and rule.like is None:
         yield place, f"nothing gives the size _ of {name!r}; name it, or add it to 'sizes'"
     if Wildcard.REST in shape and REST not in rules.kernel_sizes:
         yield place, f"nothing gives the sizes ... of {name!r}; no required input has them"

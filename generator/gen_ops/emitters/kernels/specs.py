@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from ...languages.python.expressions import CodePrinter, Printer
 from ...languages.python.literals import literal, string, tuple_of
 from ...model import Arg, Attr
-from ...rules.gradients import is_differentiable
+from ...rules.gradients import families_of, is_differentiable
 from ...rules.tree import Expression, Name, Size, Wildcard, conjuncts
 from .kernels import Kernel, tensorflow_name
 from .limits import Limit, limits_of
@@ -60,7 +60,18 @@ class OpSpec:
         }
         if gradient := kernel.gradient:
             arguments = tuple(map(tuple, gradient.arguments))
-            parts = map(_literal, (gradient.op.key, arguments, gradient.inputs))
+            guarded = tuple(
+                position
+                for (role, position), taker in zip(
+                    gradient.arguments, gradient.op.inputs
+                )
+                if role == "output"
+                and not op.outputs[position].differentiable
+                and "float" in families_of(op, op.outputs[position])
+                and is_differentiable(gradient.op, taker)
+            )
+            parts = [*map(_literal, (gradient.op.key, arguments, gradient.inputs))]
+            parts += [f"guarded={guarded}"] if guarded else []
             fields["gradient"] = f"Gradient({', '.join(parts)})"
         return {k: v for k, v in fields.items() if v not in ("()", "{}", "False")}
 

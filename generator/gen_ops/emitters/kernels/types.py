@@ -30,6 +30,12 @@ DTYPES = {
 }
 
 
+CPP_TYPES = frozenset(
+    ("Context", "In", "Out", "Unsized", "Ints", "Floats", "Wide", "half", "bfloat16")
+)
+"""What an author takes from `gen_ops`, and so cannot name a kernel or a parameter."""
+
+
 class AttrNames(NamedTuple):
     kind: str
     """In the Python package. With a capital and a `k` before it, in the C++ table."""
@@ -56,4 +62,4 @@ def is_type(attr: Attr) -> bool:
 
 def allowed_dtypes(attr: Attr) -> tuple[str, ...]:
     """A group such as `floating` means those of its dtypes that kernels have."""
-    return tuple(name for name in DTYPES if name in (attr.allowed or DTYPES))
+    return tuple(name for name in attr.allowed or DTYPES if name in DTYPES)

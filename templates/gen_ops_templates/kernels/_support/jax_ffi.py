@@ -116,6 +116,12 @@ def varying_alike(arrays: Sequence[Any], others: Sequence[Any]) -> list[Any]:
     ]
 
 
+def sharded_like(array: Any, other: Any) -> Any:
+    """On a mesh with explicit axes, a gradient must be sharded as its input is."""
+    sharding = jax.typeof(other).sharding
+    return jax.device_put(array, sharding) if any(sharding.spec) else array
+
+
 def _type_of(
     op: Op, spec: Tensor, x: Any, is_narrow: bool, padding: Padding | None
 ) -> TensorType:

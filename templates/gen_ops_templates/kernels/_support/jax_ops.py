@@ -14,7 +14,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from .attrs import converter
-from .jax_ffi import call_handler, padding_of, target_of, varying_alike
+from .jax_ffi import call_handler, padding_of, sharded_like, target_of, varying_alike
 from .library import load, require_version
 from .specs import Op, Tensor, is_batch, packed
 
@@ -58,7 +58,17 @@ def _caller(op: Op, ops: Mapping[str, Op]) -> Call:
 
     def call(*arguments: Any) -> Any:
         # The key holds bits, since 0.0 equals -0.0. Version 2 gives equal values one key.
-        inputs, key = arguments[:count], marshal.dumps(convert(arguments[count:]), 2)
+        try:
+            inputs, key = arguments[:count], marshal.dumps(
+                convert(arguments[count:]), 2
+            )
+        except TypeError as error:
+            if not any(
+                isinstance(v, jax.Array) for v in jax.tree.leaves(arguments[count:])
+            ):
+                raise
+            cure = "an attr is a Python value, so under jit name it in static_argnames"
+            raise TypeError(f"{error}; {cure}") from None
         for x in inputs:
             if isinstance(x, _NOT_YET_ARRAYS):
                 return jitted(key)(*map(_as_array, [op] * count, op.inputs, inputs))
@@ -117,11 +127,11 @@ def _mappable(op: Op, attrs: Sequence[Any]) -> _Apply:
     return lambda inputs: whole(list(inputs))
 
 
-def _without_derivative(op: Op, apply: Callable[..., list[Any]]) -> Any:
+def _without_derivative(apply: Call, error: Exception) -> Any:
     refusing: Any = jax.custom_jvp(apply)
 
     def refuse(inputs: Any, tangents: Any) -> Any:
-        raise op.no_gradient()
+        raise error
 
     refusing.defjvp(refuse)
     return refusing
@@ -142,7 +152,7 @@ def _differentiable(op: Op, attrs: Sequence[Any], ops: Mapping[str, Op]) -> _App
     apply = (
         _with_gradient(op, attrs, plain, ops)
         if op.gradient
-        else _without_derivative(op, plain)
+        else _without_derivative(plain, op.no_gradient())
     )
     return lambda inputs: _with_constants(
         op.results, apply(_with_constants(op.inputs, inputs))
@@ -161,8 +171,13 @@ def _with_gradient(
     def forward(inputs: Sequence[Any]) -> Any:
         # Not `plain`, so that a second derivative finds this rule again.
         results = apply(inputs)
+        kept = _with_constants(op.results, results)
+        for index in gradient.guarded:
+            error = NotImplementedError(op.no_second_derivative(index))
+            guard = _without_derivative(lambda y: y, error)
+            kept[first_output + index] = guard(results[first_output + index])
         # XLA drops what `backward` does not use.
-        return results, (inputs, _with_constants(op.results, results))
+        return results, (inputs, kept)
 
     def backward(saved: Any, grads: Sequence[Any]) -> Any:
         inputs, results = saved
@@ -194,7 +209,7 @@ def _with_gradient(
                     raise op.wrong_gradient(
                         index, (grad.dtype, grad.shape), (x.dtype, x.shape)
                     )
-                by_input[index] = grad
+                by_input[index] = sharded_like(grad, x)
         return (by_input,)
 
     apply.defvjp(forward, backward)

@@ -21,6 +21,10 @@ class Rule(NamedTuple):
     text: str
     value: Callable[[Any], Any]
 
+    def __repr__(self) -> str:
+        """Without the function's address, so that it is the same in every process."""
+        return f"Rule({self.text!r})"
+
 
 Size: TypeAlias = str | Rule
 """A string is `_`, `...` or a name."""
@@ -54,6 +58,8 @@ class Gradient(NamedTuple):
     """Each is an `input`, `output`, `attr`, an output's `grad` or an input's `dtype`."""
     inputs: tuple[int, ...]
     """The input that each of that op's outputs is the gradient of."""
+    guarded: tuple[int, ...] = ()
+    """Constant outputs that it uses. They do vary, so a second derivative must raise."""
 
     def select(self, **values: Sequence[Any]) -> list[Any]:
         """The arguments, given the values for each role. One of another role is None."""
@@ -126,6 +132,12 @@ class Op:
     def no_gradient(self) -> NotImplementedError:
         return NotImplementedError(
             f"{self.name}: it cannot be differentiated, since it has no 'gradient'"
+        )
+
+    def no_second_derivative(self, output: int) -> str:
+        return (
+            f"{self.name}: it has no second derivative, since its 'gradient' uses "
+            f"{self.outputs[output].name}, which is not differentiable"
         )
 
     def wrong_gradient(self, index: int, found: object, wanted: object) -> RuntimeError:

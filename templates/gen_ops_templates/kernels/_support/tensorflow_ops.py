@@ -135,10 +135,16 @@ def _gradient(op: Op, calls: Mapping[str, Call], node: Any, *grads: Any) -> list
             raise op.no_gradient()
     else:
         outputs = node.outputs[first_output:]
+        kept = _stopped(op, op.outputs, outputs)
+        for index in gradient.guarded:
+            message = op.no_second_derivative(index)
+            kept[index] = tf.raw_ops.PreventGradient(
+                input=outputs[index], message=message
+            )
         attrs = (node.get_attr(attr.name) for attr in op.attrs)
         arguments = gradient.select(
             input=inputs,
-            output=_stopped(op, op.outputs, outputs),
+            output=kept,
             grad=[
                 tf.zeros_like(y) if grad is None and spec.differentiable else grad
                 for spec, y, grad in zip(op.outputs, outputs, grads[first_output:])

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import contextvars
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import torch
 
 from . import torch_internals as internals
-from .specs import Op, packed, unpacked
+from .specs import Op, unpacked
 
 Call = Callable[..., Any]
+
+_is_for_inner_level = contextvars.ContextVar("is_for_inner_level", default=False)
+"""Whether a result goes to an inner level of torch.func, and not yet to the caller."""
 
 
 def autograd_kernel(op: Op, overload: Any, calls: Mapping[str, Call]) -> Call:
     """It takes the dispatch keys and every argument. `calls` has the package's ops."""
     count = len(op.inputs)
+    guarded = op.gradient.guarded if op.gradient else ()
     has_derivative = any(spec.differentiable for spec in op.outputs)
 
     def redispatch(keys: Any, *arguments: Any) -> Any:
@@ -31,10 +36,16 @@ def autograd_kernel(op: Op, overload: Any, calls: Mapping[str, Call]) -> Call:
             x if x is None or spec.differentiable or spec.ref else x.detach()
             for spec, x in zip(op.inputs, arguments)
         ]
-        if not internals.is_in_torch_func():
-            return function.apply(*inputs, arguments[count:], keys)
-        with internals.single_level_allowed():
-            return function.apply(*inputs, arguments[count:], keys)
+        if internals.is_in_torch_func():
+            with internals.single_level_allowed():
+                result = function.apply(*inputs, arguments[count:], keys)
+        else:
+            result = function.apply(*inputs, arguments[count:], keys)
+        if guarded and not _is_for_inner_level.get():
+            return tuple(
+                y.detach() if i in guarded else y for i, y in enumerate(result)
+            )
+        return result
 
     return kernel
 
@@ -65,21 +76,38 @@ def _is_derivative_wanted(op: Op, inputs: Sequence[Any]) -> bool:
 
 def _function(op: Op, redispatch: Call, calls: Mapping[str, Call]) -> Any:
     gradient = op.gradient
-    constants = [i for i, spec in enumerate(op.outputs) if not spec.differentiable]
-    tensor_count = gradient and sum(
-        role in ("input", "output", "grad") for role, _ in gradient.arguments
-    )
+    # Only a second derivative can reach a guarded output, since callers get it detached.
+    guarded = gradient.guarded if gradient else ()
+    constants = [
+        i for i, y in enumerate(op.outputs) if not y.differentiable and i not in guarded
+    ]
+    roles = [role for role, _ in gradient.arguments] if gradient else []
+    tensor_count = sum(role in ("input", "output", "grad") for role in roles)
+
+    def on_outer_levels(*arguments: Any) -> Any:
+        _is_for_inner_level.set(True)
+        with internals.outer_levels_enabled():
+            return redispatch(*arguments)
 
     def forward(context: Any, *arguments: Any) -> Any:
         *inputs, attrs, keys = arguments
+        before = _write_counts(op, inputs) if op.refs else None
         if internals.is_in_torch_func():
-            with internals.outer_levels_enabled():
-                result = redispatch(keys, *inputs, *attrs)
+            result = contextvars.copy_context().run(
+                on_outer_levels, keys, *inputs, *attrs
+            )
         else:
             result = redispatch(keys, *inputs, *attrs)
+        if before and before != _write_counts(op, inputs):
+            raise RuntimeError(
+                f"{op.name}: it wrote to an input that its gradient needs"
+            )
         outputs = unpacked(result)
         if constants:
             context.mark_non_differentiable(*(outputs[i] for i in constants))
+        if guarded:
+            context.set_materialize_grads(False)
+            context.outputs = [(y.shape, y.dtype, y.device) for y in outputs]
         if gradient:
             dtypes = [x if x is None else x.dtype for x in inputs]
             saved = gradient.select(
@@ -93,6 +121,14 @@ def _function(op: Op, redispatch: Call, calls: Mapping[str, Call]) -> Any:
     def backward(context: Any, *grads: Any) -> Any:
         if gradient is None:
             raise op.no_gradient()
+        for index in guarded:
+            if grads[index] is not None:
+                raise NotImplementedError(op.no_second_derivative(index))
+        if guarded:
+            grads = tuple(
+                torch.zeros(shape, dtype=dtype, device=device) if grad is None else grad
+                for grad, (shape, dtype, device) in zip(grads, context.outputs)
+            )
         saved = *context.saved_tensors, *context.attrs
         found = unpacked(calls[gradient.op](*gradient.with_grads(saved, grads)))
         results: list[Any] = [None] * len(context.needs_input_grad)
@@ -103,10 +139,16 @@ def _function(op: Op, redispatch: Call, calls: Mapping[str, Call]) -> Any:
                 if (grad.dtype, grad.shape) != wanted:
                     raise op.wrong_gradient(index, (grad.dtype, grad.shape), wanted)
                 results[index] = grad
-        return packed(results)
+        return tuple(results)
 
     methods = {"forward": staticmethod(forward), "backward": staticmethod(backward)}
     return type(op.tensorflow_name, (internals.SingleLevelFunction,), methods)
+
+
+def _write_counts(op: Op, inputs: Sequence[Any]) -> list[int]:
+    """Of the inputs that the gradient needs. One may share memory with a ref input."""
+    needed = op.gradient.select(input=inputs) if op.gradient else ()
+    return [internals.write_count(x) for x in needed if x is not None]
 
 
 def in_place_kernel(op: Op, overload: Any) -> Call:

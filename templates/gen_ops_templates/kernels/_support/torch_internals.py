@@ -25,6 +25,8 @@ below_in_place: Callable[[], Any] = _C._AutoDispatchBelowADInplaceOrView
 AFTER_AUTOGRAD: Any = _C._after_autograd_keyset
 AFTER_IN_PLACE: Any = _C._after_ADInplaceOrView_keyset
 any_requires_grad: Callable[..., bool] = _C._any_requires_grad
+is_in_dispatch_mode: Callable[[], bool] = _C._len_torch_dispatch_stack
+is_jit_tracing: Callable[[], bool] = _C._is_tracing
 is_in_torch_func: Callable[[], bool] = _C._are_functorch_transforms_active
 
 SingleLevelFunction: Any = torch.autograd.function._SingleLevelFunction
@@ -67,6 +69,11 @@ def untraced(function: Callable[..., Any]) -> Callable[..., Any]:
         function.__code__, frames._FrameExecStrategy(skip, skip)
     )
     return function
+
+
+def write_count(tensor: torch.Tensor) -> int:
+    """How often it or a view of it was written to."""
+    return int(tensor._version)
 
 
 def bare_call(overload: Any) -> Callable[..., Any]:

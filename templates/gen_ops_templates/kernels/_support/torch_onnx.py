@@ -21,6 +21,14 @@ class _Checker(TorchChecker):
 
 
 def export_node(op: Op, inputs: Sequence[Any], attrs: Sequence[Any]) -> Any:
+    attrs = [tuple(value) if isinstance(value, list) else value for value in attrs]
+    for attr, value in zip(op.attrs, attrs):
+        items = value if isinstance(value, tuple) else (value,)
+        if any(isinstance(item, (torch.SymInt, torch.SymFloat)) for item in items):
+            raise NotImplementedError(
+                f"{op.name}: {attr.name} depends on a dynamic size, but ONNX stores an "
+                "attr as a constant; give a fixed number, or make that size static"
+            )
     named = {
         attr.name: _constant(attr.kind, value)
         for attr, value in zip(op.attrs, attrs)
@@ -43,14 +51,9 @@ def export_node(op: Op, inputs: Sequence[Any], attrs: Sequence[Any]) -> Any:
 
 
 def _constant(kind: str, value: Any) -> Any:
-    """An ONNX attr is a constant, so a symbolic number is fixed at its value."""
     if kind == "type":
         return _ONNX_DTYPES[name_of(value)]
-    if kind in ("ints", "floats"):
-        return [_constant(kind[:-1], item) for item in value]
-    if kind == "string":
-        return value
-    return float(value) if kind == "float" else int(value)
+    return int(value) if kind == "bool" else value
 
 
 def _as_size(scalar: torch.Tensor) -> Any:

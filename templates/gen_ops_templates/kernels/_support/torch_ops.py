@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import functools
+import hashlib
 import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import torch
-from torch.compiler import is_compiling, is_dynamo_compiling, is_exporting
+import torch.compiler.config
+from torch.compiler import is_compiling, is_dynamo_compiling
 from torch.overrides import has_torch_function
 
 from . import torch_autograd, torch_onnx, torch_tracing
@@ -20,8 +22,10 @@ from .torch_internals import (
     any_requires_grad,
     bare_call,
     below_autograd,
+    is_in_dispatch_mode,
     is_in_forward_mode,
     is_in_torch_func,
+    is_jit_tracing,
     untraced,
 )
 
@@ -36,6 +40,9 @@ def register(path: str, ops: tuple[Op, ...]) -> Mapping[str, Call]:
     """By key, a function that takes an op's inputs and then its attrs."""
     refuse_duplicates("PyTorch", [op.key for op in ops if _overload(op) is not None])
     register_with("torch", path, LIBRARY)
+    # torch.compile's cache on disk would keep an op's old gradient and shapes.
+    digest = hashlib.sha256(ascii(ops).encode()).hexdigest()
+    torch.compiler.config.cache_key_tag += f" gen-ops:{digest}"
     calls: dict[str, Call] = {}
     for op in ops:
         _add_kernels(op, _overload(op), calls)
@@ -69,7 +76,12 @@ def _add_kernels(op: Op, overload: Any, calls: Mapping[str, Call]) -> None:
 
     @untraced
     def autograd_kernel(keys: Any, *given: Any) -> Any:
-        return autograd(keys, *given, *defaults[len(given) :])
+        arguments = *given, *defaults[len(given) :]
+        # An export that did not pass through the function reaches the op here.
+        if _is_exporting_to_onnx():
+            inputs, attrs = arguments[: len(op.inputs)], arguments[len(op.inputs) :]
+            return torch_onnx.export_node(op, inputs, attrs)
+        return autograd(keys, *arguments)
 
     @untraced
     def fake_kernel(*given: Any) -> Any:
@@ -90,6 +102,11 @@ def _add_kernels(op: Op, overload: Any, calls: Mapping[str, Call]) -> None:
             library.impl(overload, torch_autograd.lazy_sign_kernel(op, overload), key)
 
 
+def _is_exporting_to_onnx() -> bool:
+    """PyTorch's own test is slow, so this first asks whether anything traces."""
+    return is_in_dispatch_mode() and torch.onnx.is_in_onnx_export()
+
+
 def _as_dtype(value: Any) -> torch.dtype:
     if not isinstance(value, torch.dtype):
         raise TypeError
@@ -104,13 +121,14 @@ def _caller(op: Op, overload: Any) -> Call:
         if is_dynamo_compiling():
             return overload(*arguments)
         inputs, attrs = arguments[:count], convert(arguments[count:])
-        if is_exporting() and torch.onnx.is_in_onnx_export():
+        if _is_exporting_to_onnx():
             return torch_onnx.export_node(op, inputs, attrs)
         if (
             (torch.is_grad_enabled() and any_requires_grad(*inputs))
             or has_torch_function(inputs)
             or is_in_torch_func()
             or is_in_forward_mode()
+            or is_jit_tracing()
         ):
             return overload(*inputs, *attrs)
         # Nothing can ask for a derivative, so the autograd kernel would only cost time.

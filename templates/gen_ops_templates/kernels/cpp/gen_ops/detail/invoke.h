@@ -14,7 +14,7 @@ struct NoKernel;
 template <class T>
 struct Exactly {
   template <class U, class = std::enable_if_t<std::is_same_v<std::remove_cv_t<U>, T>>>
-  operator U() const;
+  operator U&() const;
 };
 
 template <class Result>
