@@ -14,7 +14,9 @@ from pathlib import Path
 from measuring import Process, compile_packages, gen_ops_command, in_turns, report, run
 
 _PEER = """
-import time
+import sys, time
+# TensorFlow imports these if they are installed, which would flatter gen-ops.
+sys.modules["jax"] = sys.modules["scipy"] = None
 from tensorflow.python.client import pywrap_tf_session as api
 from tensorflow.python.framework._pywrap_python_op_gen import GetPythonWrappers
 start = time.perf_counter()
@@ -52,9 +54,9 @@ def against_tensorflow(opdefs: Path) -> None:
     first, peer = cold(opdefs), Process([sys.executable, "-c", _PEER])
     wide = cold(opdefs, "line-length = 100")
     times = in_turns(7, peer, first, Process(cached), Process(cached, edit), wide)
-    report("cold", times[1], times[0], "s", "0.4x")
+    report("cold", times[1], times[0], "s", "0.33x")
     report("cold, peak memory", first.megabytes, peer.megabytes, "MB", "300 MB")
-    report("nothing changed", times[2], times[0], "s", "0.03x")
+    report("nothing changed", times[2], times[0], "s", "0.025x")
     report("one op edited", times[3], times[0], "s", "0.4x")
     report("line-length = 100, against cold", times[4], times[1], "s", "1.3x")
     print(f"Of the peer's time, {float(run(peer.command)):.2f} s is generating.")
