@@ -143,12 +143,18 @@ def measure(root: Path, folder: Path) -> None:
     report("its peak memory", *peaks, unit="MB", target="12x")
 
 
+def files_of_bindings(root: Path) -> Iterator[Path]:
+    for source in sorted([*root.glob("csrc/**/*.cpp"), *root.glob("csrc/**/*.cu")]):
+        if re.search(rb"(?s)TORCH_LIBRARY.*\.def\(", source.read_bytes()):
+            yield source
+
+
 def main() -> None:
     root = Path(sys.argv[1]).absolute()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         adopt(root, folder)
-        for number, source in enumerate(sorted(root.glob("csrc/*/**/*bindings*.cpp"))):
+        for number, source in enumerate(files_of_bindings(root)):
             printed = run(importing(source, root, folder / f"other{number}"))
             print(source.relative_to(root), printed.split(": ")[-1], end="")
         measure(root, folder)
