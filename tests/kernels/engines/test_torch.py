@@ -4,6 +4,7 @@ import contextlib
 import math
 import re
 
+import numpy as np
 import pytest
 
 torch = pytest.importorskip("torch")
@@ -138,6 +139,30 @@ def test_a_wrong_call(call, message, device):
         call()
 
 
+def test_writes_are_refused_exactly_when_they_share_memory():
+    random, refusals = np.random.default_rng(0), 0
+    for _ in range(2000):
+        memory = torch.arange(90.0)
+        shape = random.integers(1, 4, random.integers(0, 4)).tolist()
+        a, b = (
+            memory.as_strided(
+                shape, random.integers(0, 10, len(shape)).tolist(), random.integers(30)
+            )
+            for _ in "ab"
+        )
+        # Each value says where it lies.
+        before = torch.stack([a, b])
+        if before.unique().numel() < before.numel():
+            refusals += 1
+            with pytest.raises(RuntimeError, match="share memory"):
+                own.swap_(a, b)
+            assert torch.equal(memory, torch.arange(90.0))
+        else:
+            own.swap_(a, b)
+            assert torch.equal(torch.stack([b, a]), before)
+    assert 500 < refusals < 1500
+
+
 def freed():
     x = ones(100)
     x.untyped_storage().resize_(4)
@@ -154,7 +179,7 @@ def freed():
         (lambda: own.multiply(ones(2), ones(2, device="meta")), "not on cpu and meta"),
         (lambda: own.exp(ones(2).to_sparse()), "x must be a dense tensor"),
         (lambda: own.exp(freed()), "the storage of x is too small"),
-        (lambda: own.add_(ones(1).expand(2), ones(2)), "whose items share memory"),
+        (lambda: own.add_(ones(1).expand(2**40), ones(2)), "whose items share memory"),
         (lambda: own.swap_(*[ones(2)] * 2), "must not share memory"),
         (lambda: own.swap_(*[ones(4)[::2]] * 2), "must not share memory"),
         (lambda: own.misbehave(ones(9), "throw"), "misbehave: the kernel says no"),

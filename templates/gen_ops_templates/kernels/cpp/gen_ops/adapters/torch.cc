@@ -1,6 +1,7 @@
 // Makes each op of the table a PyTorch op. The Python package adds autograd, fake
 // kernels and vmap.
 #include "gen_ops/adapters/torch_api.h"
+#include "gen_ops/adapters/torch_overlap.h"
 #include "gen_ops/detail/call.h"
 #include "gen_ops/detail/dtypes.h"
 
@@ -114,16 +115,17 @@ class Arguments {
   Slot* stack_;
 };
 
+bool is_empty(Ints shape) {
+  return std::find(shape.begin(), shape.end(), 0) != shape.end();
+}
+
 // A tensor whose storage was freed or shrunk still has its shape.
 void check_storage(const TensorSpec& spec, Tensor* tensor, DType dtype, Ints shape) {
   const int64_t* strides = get(api->aoti_torch_get_strides, tensor);
   int64_t last = get(api->aoti_torch_get_storage_offset, tensor);
-  if (std::find(shape.begin(), shape.end(), 0) != shape.end()) return;
+  if (is_empty(shape)) return;
   for (int64_t axis = 0; axis < shape.size(); ++axis) {
     last += (shape[axis] - 1) * strides[axis];
-    if (spec.is_ref() && shape[axis] > 1 && strides[axis] == 0) {
-      fail({"it writes to ", spec.name, ", whose items share memory; clone it first"});
-    }
   }
   if ((last + 1) * item_size(dtype) > get(api->aoti_torch_get_storage_size, tensor)) {
     fail({"the storage of ", spec.name, " is too small for its shape"});
@@ -155,7 +157,6 @@ class TorchCall final : public Host {
       void* data = read_input(i);
       if (op_.inputs[i].is_ref()) ref_data_[ref++] = data;
     }
-    refuse_shared_writes();
     call_.run(Device::kCpu);
     for (int i = 0; i < op_.inputs.size(); ++i) {
       if (op_.inputs[i].is_ref() && copies_[i]) {
@@ -205,6 +206,12 @@ class TorchCall final : public Host {
     void* data = nullptr;
     if (dtype != DType::kOther) {  // If it is, the call says which dtypes it takes.
       check_storage(spec, tensor, dtype, shape);
+      if (spec.is_ref() && !is_empty(shape)) {
+        void* start = get(api->torch_get_mutable_data_ptr, tensor);
+        written_.push_back({&spec, reinterpret_cast<uintptr_t>(start), item_size(dtype),
+                            shape, get(api->aoti_torch_get_strides, tensor)});
+        refuse_overlap(written_);
+      }
       if (!get(api->aoti_torch_is_contiguous, tensor)) {
         copies_[i] = new_tensor(dtype, shape);
         check(api->aoti_torch_copy_(copies_[i], tensor, false), "copy an input");
@@ -217,24 +224,6 @@ class TorchCall final : public Host {
     }
     call_.set_input(i, dtype, shape, data);
     return data;
-  }
-
-  // The call finds dense tensors that overlap, but it sees only a copy of a strided
-  // one. Like PyTorch's own ops, this does not look for strided ones that overlap in
-  // part.
-  void refuse_shared_writes() const {
-    for (int i = 0; i < op_.inputs.size(); ++i) {
-      if (!op_.inputs[i].is_ref() || !copies_[i]) continue;
-      const void* start = get(api->torch_get_const_data_ptr, arguments_.input(i));
-      for (int other = 0; other < op_.inputs.size(); ++other) {
-        Tensor* tensor = arguments_.input(other);
-        if (other != i && op_.inputs[other].is_ref() &&
-            get(api->aoti_torch_is_defined, tensor) &&
-            get(api->torch_get_const_data_ptr, tensor) == start) {
-          fail_for_shared_writes(op_.inputs[i], op_.inputs[other]);
-        }
-      }
-    }
   }
 
   Tensor* new_tensor(DType dtype, Ints shape) {
@@ -257,6 +246,7 @@ class TorchCall final : public Host {
   Arena& arena_;
   Call call_;
   Span<void*> ref_data_;
+  std::vector<Footprint> written_;
   // Dense copies of the inputs that have other strides.
   Span<Tensor*> copies_;
   Span<Tensor*> outputs_;
