@@ -117,6 +117,12 @@ def test_optional_and_ref_inputs_and_chosen_sizes(run):
         ("exp", [ones(1, "int32")], {}, "int32"),
         ("echo", [], {"ctx": 2}, "ctx has the wrong type"),
         ("echo", [], {"ints": [0.5]}, "ints has the wrong type"),
+        (
+            "echo",
+            [],
+            {"floats": helper.make_tensor("", FLOAT, [1], [0.5])},
+            "floats has the wrong type",
+        ),
         ("echo", [], {"floats": 0.5}, "floats has the wrong type"),
         ("fold", [floats(1)], {}, "parts is missing"),
         ("fold", [floats(1)], {"parts": 0}, "divides by zero"),

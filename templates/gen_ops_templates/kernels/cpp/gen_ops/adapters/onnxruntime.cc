@@ -101,7 +101,13 @@ class Kernel {
     size_t length = 0, ints = 0, floats = 0;
     check(api->KernelInfoGetAttributeArray_int64(node, name, nullptr, &ints));
     check(api->KernelInfoGetAttributeArray_float(node, name, nullptr, &floats));
-    if (ints > 0 || floats > 0 ||
+    Allocator* allocator = nullptr;
+    Tensor* tensor = nullptr;
+    check(api->GetAllocatorWithDefaultOptions(&allocator));
+    const bool is_tensor =
+        succeeds(api->KernelInfoGetAttribute_tensor(node, name, allocator, &tensor));
+    if (is_tensor) api->ReleaseValue(tensor);
+    if (ints > 0 || floats > 0 || is_tensor ||
         succeeds(api->KernelInfoGetAttribute_int64(node, name, &integer)) ||
         succeeds(api->KernelInfoGetAttribute_float(node, name, &real)) ||
         succeeds(api->KernelInfoGetAttribute_string(node, name, nullptr, &length))) {

@@ -24,6 +24,7 @@ constexpr int kDefaultMemory = 0;
 // A null status means success.
 struct Status;
 struct SessionOptions;
+struct Allocator;
 struct Domain;
 struct KernelInfo;
 struct KernelContext;
@@ -88,6 +89,7 @@ struct Api : OldestApi {
   GEN_OPS_SLOT(61, GetDimensionsCount, Status*(const TensorInfo*, size_t*));
   GEN_OPS_SLOT(62, GetDimensions, Status*(const TensorInfo*, int64_t*, size_t));
   GEN_OPS_SLOT(65, GetTensorTypeAndShape, Status*(const Tensor*, TensorInfo**));
+  GEN_OPS_SLOT(78, GetAllocatorWithDefaultOptions, Status*(Allocator**));
   GEN_OPS_SLOT(85, KernelInfoGetAttribute_float,
                Status*(const KernelInfo*, const char*, float*));
   GEN_OPS_SLOT(86, KernelInfoGetAttribute_int64,
@@ -103,11 +105,14 @@ struct Api : OldestApi {
                Status*(KernelContext*, size_t, const int64_t* shape, size_t rank,
                        Tensor**));
   GEN_OPS_SLOT(93, ReleaseStatus, void(Status*));
+  GEN_OPS_SLOT(96, ReleaseValue, void(Tensor*));
   GEN_OPS_SLOT(99, ReleaseTensorTypeAndShapeInfo, void(TensorInfo*));
   GEN_OPS_SLOT(162, KernelInfoGetAttributeArray_float,
                Status*(const KernelInfo*, const char*, float*, size_t*));
   GEN_OPS_SLOT(163, KernelInfoGetAttributeArray_int64,
                Status*(const KernelInfo*, const char*, int64_t*, size_t*));
+  GEN_OPS_SLOT(236, KernelInfoGetAttribute_tensor,
+               Status*(const KernelInfo*, const char*, Allocator*, Tensor**));
   GEN_OPS_SLOT(274, KernelContext_ParallelFor,
                Status*(const KernelContext*, void (*)(void*, size_t), size_t count,
                        size_t batches, void* state));
