@@ -113,7 +113,9 @@ def test_the_format_page_has_every_key_of_the_schema():
 
     page = (ROOT / "docs/format.md").read_text("utf-8")
     table = page.partition("keys: begin")[2].partition("keys: end")[0]
-    assert set(re.findall(r"(?m)^\| `(\w+)` \|", table)) == keys(json_schema())
+    # A key has a row, or stands in an example within the row of the key that holds it.
+    found = re.findall(r"(?m)^\| `(\w+)` \|", table) + re.findall(r": \{(\w+): ", table)
+    assert set(found) == keys(json_schema())
 
 
 def test_the_manual_builds_as_a_site(tmp_path):

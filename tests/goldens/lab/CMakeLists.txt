@@ -21,7 +21,9 @@ add_library(lab_runtime OBJECT
   cpp/gen_ops/detail/errors.cc
   cpp/gen_ops/detail/shapes.cc
 )
-add_library(lab MODULE
+# Unlike add_library in CMake 3, target_sources takes a path as it is written.
+add_library(lab MODULE)
+target_sources(lab PRIVATE
   cpp/digest.cc
   cpp/table.cc
 )

@@ -107,7 +107,7 @@ def _kernel_files(request: Request) -> _KernelFiles:
             request.error(
                 f"{display(path)} is no C++ file: those end in {suffixes}", place
             )
-        elif odd := re.search(r'["\\;\0-\x1f\ud800-\udfff]', name):
+        elif odd := re.search(r'["\\;\0-\x1f\ud800-\udfff]|\$<', name):
             message = (
                 f"C++ and CMake cannot name a path with {odd[0]!r}: {display(path)}"
             )
