@@ -186,6 +186,7 @@ def test_what_the_cases_start_from_is_fine(generate):
         ({"kernels": "kernels.cc"}, "must name a header"),
         ({"kernels": "kernels.cu"}, "is no C++ file"),
         ({"kernels": "a;b/kernels.h"}, "cannot name a path with ';'"),
+        ({"kernels": "$<a>/kernels.h"}, "cannot name a path with '$<'"),
     ],
 )
 def test_wrong_options(generate, options, message):
